@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from msgspec import Meta
 from msgspec.structs import asdict, replace
 from sqlalchemy import bindparam, select
 
-from tillwright.catalog import products, search, store
+from tillwright.catalog import products, store
 from tillwright.catalog.tables import products as product_rows
 from tillwright.catalog.tables import variants
 from tillwright.catalog.types import Product, Variant
@@ -15,7 +14,7 @@ from tillwright.context import Context
 from tillwright.db import Row, Tx
 from tillwright.db.idempotency import Once
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.fields import Code, Count, IdempotencyKey, Label, Name, SignedCount, Sku, Slug
+from tillwright.fields import Code, Count, IdempotencyKey, Label, SignedCount
 from tillwright.inventory import levels, locations, movements
 from tillwright.inventory.levels import Level
 from tillwright.outbox import events
@@ -25,7 +24,6 @@ from tillwright.validation import Changes, PatchOf
 _v = variants.c
 _SKUS = select(_v.sku, _v.product_id, _v.spec, product_rows.c.title).join(product_rows)
 _ONE = _SKUS.where(_v.sku == bindparam("sku"))
-_REWRITE = variants.update().where(_v.sku == bindparam("item"))
 _PAGE = _SKUS.where(_v.sku > bindparam("after")).order_by(_v.sku).limit(bindparam("size"))
 
 
@@ -93,41 +91,6 @@ def adjust_stock(
             elif change:
                 _add(tx, sku, location, change, note)
         return _read(tx, sku)
-
-
-def set_tax_class(
-    ctx: Context,
-    tax_class: Name,
-    *,
-    skus: Annotated[tuple[Sku, ...], Meta(max_length=20_000)] | None = None,
-    collection: Slug | None = None,
-    from_class: Name | None = None,
-) -> int:
-    """Gives a tax class to every variant that matches all the filters given. Returns how many changed."""
-    if skus is None and collection is None and from_class is None:
-        raise InvalidInput("Give `skus`, `collection` or `from_class`.", field="skus")
-    wanted = None if skus is None else frozenset(skus)
-
-    def reclassed(variant: Variant) -> Variant:
-        matches = (wanted is None or variant.sku in wanted) and from_class in (None, variant.tax_class)
-        return replace(variant, tax_class=tax_class) if matches else variant
-
-    changed, cursor = 0, None
-    while True:  # a batch at a time, so shoppers are not kept waiting
-        with ctx.write() as tx:
-            store.lock_catalog(tx)
-            if wanted is None:
-                rows = search.find(tx, None, collection, active=None, after=cursor, size=200)
-                batch = store.with_variants(tx, rows)
-            else:
-                batch = store.by_ids(tx, set(store.owners(tx, wanted).values()))
-            old = [v for p in batch if collection in (None, *p.collections) for v in p.variants]
-            new = [{"item": v.sku, "spec": after} for v in old if (after := reclassed(v)) != v]
-            changed += tx.many(_REWRITE, new)
-            if wanted is not None or not batch:
-                events.record(tx, "catalog.reclassed", "catalog", tax_class=tax_class, variants=changed)
-                return changed
-            cursor = batch[-1].id
 
 
 def _add(tx: Tx, sku: str, location: str, change: int, note: str | None) -> None:

@@ -1,7 +1,7 @@
 """How a merchant sets the shop up."""
 
 from tillwright import profile, shipping, tax
-from tillwright.catalog import collections, media, products, skus
+from tillwright.catalog import bulk, collections, media, products, skus
 from tillwright.customers import records
 from tillwright.facade.binding import Group, UseCase
 from tillwright.inventory import locations, movements
@@ -32,7 +32,7 @@ class Skus(Group):
     delete = UseCase(skus.delete)
     adjust_stock = UseCase(skus.adjust_stock)
     movements = UseCase(movements.history)
-    set_tax_class = UseCase(skus.set_tax_class)
+    set_tax_class = UseCase(bulk.set_tax_class)
 
 
 class Collections(Group):

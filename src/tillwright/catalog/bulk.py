@@ -1,0 +1,52 @@
+"""Changes many variants at once."""
+
+from typing import Annotated
+
+from msgspec import Meta
+from msgspec.structs import replace
+from sqlalchemy import bindparam
+
+from tillwright.catalog import search, store
+from tillwright.catalog.tables import variants
+from tillwright.catalog.types import Variant
+from tillwright.context import Context
+from tillwright.errors import InvalidInput
+from tillwright.fields import Name, Sku, Slug
+from tillwright.outbox import events
+
+_REWRITE = variants.update().where(variants.c.sku == bindparam("item"))
+
+
+def set_tax_class(
+    ctx: Context,
+    tax_class: Name,
+    *,
+    skus: Annotated[tuple[Sku, ...], Meta(max_length=20_000)] | None = None,
+    collection: Slug | None = None,
+    from_class: Name | None = None,
+) -> int:
+    """Gives a tax class to every variant that matches all the filters given. Returns how many changed."""
+    if skus is None and collection is None and from_class is None:
+        raise InvalidInput("Give `skus`, `collection` or `from_class`.", field="skus")
+    wanted = None if skus is None else frozenset(skus)
+
+    def reclassed(variant: Variant) -> Variant:
+        matches = (wanted is None or variant.sku in wanted) and from_class in (None, variant.tax_class)
+        return replace(variant, tax_class=tax_class) if matches else variant
+
+    changed, cursor = 0, None
+    while True:  # a batch at a time, so shoppers are not kept waiting
+        with ctx.write() as tx:
+            store.lock_catalog(tx)
+            if wanted is None:
+                rows = search.find(tx, None, collection, active=None, after=cursor, size=200)
+                batch = store.with_variants(tx, rows)
+            else:
+                batch = store.by_ids(tx, set(store.owners(tx, wanted).values()))
+            old = [v for p in batch if collection in (None, *p.collections) for v in p.variants]
+            new = [{"item": v.sku, "spec": after} for v in old if (after := reclassed(v)) != v]
+            changed += tx.many(_REWRITE, new)
+            if wanted is not None or not batch:
+                events.record(tx, "catalog.reclassed", "catalog", tax_class=tax_class, variants=changed)
+                return changed
+            cursor = batch[-1].id
