@@ -21,7 +21,7 @@ format: $(INSTALLED)
 	$(BIN)/ruff format .
 
 migration: $(INSTALLED)
-	$(BIN)/python scripts/write_initial_migration.py
+	$(BIN)/python scripts/write_migration.py
 
 lock:
 	rm -rf .venv

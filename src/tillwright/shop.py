@@ -79,14 +79,7 @@ class Shop:
         """Opens the shop in a database, by default the one TILLWRIGHT_DATABASE_URL names."""
         ctx = _context(url, options)
         try:
-            found = migrate.stored_format(ctx.db)
-            if found is None:
-                raise SetupError(
-                    "There is no shop in this database. Create one with `tillwright init`.", code="no_shop"
-                )
-            if found != migrate.FORMAT:
-                advice = "Run `tillwright migrate`." if found < migrate.FORMAT else "Upgrade Tillwright."
-                raise SetupError(f"This database has format {found}, not {migrate.FORMAT}. {advice}")
+            migrate.require_current(migrate.stored_format(ctx.db))
             return cls(replace(ctx, provider=ctx.provider or configured_provider(ctx)))
         finally:  # connections reopen on first use, which may be after a fork that Python is not told of
             ctx.db.close()
@@ -108,6 +101,7 @@ class Shop:
         try:
             if migrate.stored_format(ctx.db) is None:
                 migrate.migrate(ctx.db)
+            migrate.require_current(migrate.stored_format(ctx.db))
             with ctx.write() as tx:
                 profile.create(tx, chosen)
                 locations.add(tx, locations.Location(locations.MAIN, "Main"))
@@ -134,6 +128,9 @@ class Shop:
 
 
 def _context(url: str | None, options: Options) -> Context:
+    if unknown := sorted(options.keys() - Options.__optional_keys__):
+        known = ", ".join(Options.__annotations__)
+        raise SetupError(f"A shop has no option {unknown[0]!r}. Its options are: {known}.")
     settings = options.get("settings") or Settings.from_env()
     return Context(
         db=Database(url or settings.database_url, settings.database_connections),

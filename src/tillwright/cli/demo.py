@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from tillwright.cli.opening import upgrade_database
 from tillwright.errors import NotSignedIn, SetupError
 
 if TYPE_CHECKING:
@@ -49,14 +50,27 @@ def _open_or_build(address: str) -> "Shop":
     from tillwright.settings import Settings
     from tillwright.shop import Shop
 
+    settings = Settings.from_env()
     try:
         return Shop.open()
     except SetupError as error:
-        if error.code != "no_shop":
+        if error.code == "no_shop":
+            build(settings.database_url, settings.public_url or address, sandbox_payments)
+        elif error.code == "old_format" and _holds_sandbox_shop(settings.database_url):
+            upgrade_database()
+        else:
             raise
-    settings = Settings.from_env()
-    build(settings.database_url, settings.public_url or address, sandbox_payments)
     return Shop.open()
+
+
+def _holds_sandbox_shop(database_url: str) -> bool:
+    """Whatever its format. A live shop may have servers running, so only its operator upgrades it."""
+    import json
+
+    from tillwright.db import Database
+
+    with closing(Database(database_url)) as db, db.engine.connect() as connection:
+        return all(json.loads(row.profile)["sandbox"] for row in connection.exec_driver_sql("SELECT profile FROM shop"))
 
 
 @contextmanager

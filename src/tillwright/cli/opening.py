@@ -1,4 +1,5 @@
 import sys
+from contextlib import closing
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,15 @@ def open_shop(pricing: str | None = None) -> "Shop":
     from tillwright.shop import Shop
 
     return click.get_current_context().with_resource(Shop.open(**pricing_options(pricing))).acting_as("command line")
+
+
+def upgrade_database() -> None:
+    from tillwright.db import Database, migrate
+    from tillwright.settings import Settings
+
+    with closing(Database(Settings.from_env().database_url)) as db:
+        migrate.migrate(db, click.echo)
+    click.echo(f"The database is at format {migrate.FORMAT}.")
 
 
 def pricing_options(module_name: str | None) -> "Options":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from tillwright.cli.opening import open_shop
+from tillwright.cli.opening import open_shop, upgrade_database
 
 
 @click.command()
@@ -36,4 +36,10 @@ def explain(order: str) -> None:
     click.echo(open_shop().orders.explain(order), nl=False)
 
 
-COMMANDS = (reconcile, backup, explain)
+@click.command()
+def migrate() -> None:
+    """Bring the database up to this version's format. Stop every server and worker first."""
+    upgrade_database()
+
+
+COMMANDS = (reconcile, backup, explain, migrate)

@@ -32,19 +32,6 @@ def init(currency: str, country: str, name: str, sandbox: bool) -> None:
     click.echo("Next: `tillwright staff add EMAIL`, then `tillwright serve`.")
 
 
-@click.command()
-def migrate() -> None:
-    """Bring the database up to this version's format."""
-    from tillwright.db import Database
-    from tillwright.db import migrate as migrations
-    from tillwright.settings import Settings
-
-    db = Database(Settings.from_env().database_url)
-    migrations.migrate(db)
-    db.close()
-    click.echo(f"The database is at format {migrations.FORMAT}.")
-
-
 @click.group()
 def keys() -> None:
     """Manage admin API keys."""
@@ -100,4 +87,4 @@ def set_password(email: str, password: str) -> None:
     shop.staff.set_password(member.id, password)
 
 
-COMMANDS = (init, migrate, keys, staff)
+COMMANDS = (init, keys, staff)

@@ -1,4 +1,4 @@
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"])
+context.configure(**context.config.attributes)
 context.run_migrations()

@@ -1,0 +1,1 @@
+"""Changes to the rows that format 0001 stored."""
