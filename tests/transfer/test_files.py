@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.transfer.sheets import PLAIN, SHOPIFY, WOOCOMMERCE, as_csv, as_xlsx, catalog_of, refusal, rows_of
-from tillwright.transfer.imports import files
+from tillwright.transfer.imports import files, limits
 
 
 def each_number(rows, change):
@@ -88,9 +88,9 @@ def test_a_workbooks_own_numbers_and_dates(shop):
 
 
 def test_limits(shop, monkeypatch):
-    monkeypatch.setattr(files, "MAX_ROWS", 2)
+    monkeypatch.setattr(limits, "MAX_ROWS", 2)
     assert "more than 2 rows" in refusal(shop.imports.products, PLAIN)[0]
-    monkeypatch.setattr(files, "MAX_EXPANDED_BYTES", 2**20)
+    monkeypatch.setattr(limits, "MAX_EXPANDED_BYTES", 2**20)
     archive = io.BytesIO(as_xlsx(rows_of(PLAIN)))
     with zipfile.ZipFile(archive, "a", zipfile.ZIP_DEFLATED) as workbook:
         workbook.writestr("xl/padding.xml", " " * 2**20)

@@ -15,8 +15,9 @@ from tillwright.errors import InvalidInput
 from tillwright.fields import MAX_PRICE
 from tillwright.transfer.cell_text import unguard
 from tillwright.transfer.imports import files
+from tillwright.transfer.imports.cells import Cells, Numeric
 from tillwright.transfer.imports.dates import parse_moment
-from tillwright.transfer.imports.files import Cells, Grid, Numeric
+from tillwright.transfer.imports.files import Grid
 from tillwright.transfer.imports.report import Finding, Report, unreadable
 
 T = TypeVar("T")
