@@ -14,6 +14,7 @@ from tillwright.outbox import events
 MAX_BYTES = 20 * 2**20
 MAX_PIXELS = 50_000_000
 LONGEST_SIDE = 1_600
+_TOO_MANY_PIXELS = f"An image may have at most {MAX_PIXELS:,} pixels."
 _SAVE = upsert(media).on_conflict_do_nothing()
 
 
@@ -47,12 +48,21 @@ def _reencode(content: bytes) -> bytes:
         raise InvalidInput(f"An image may be at most {MAX_BYTES // 2**20} MB.", field="image")
     try:
         with Image.open(io.BytesIO(content), formats=("JPEG", "PNG", "WEBP", "GIF")) as source:
-            if source.width * source.height > MAX_PIXELS:
-                raise InvalidInput(f"An image may have at most {MAX_PIXELS:,} pixels.", field="image")
+            _check_size(*source.size)
             source.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
             upright = ImageOps.exif_transpose(source)
             out = io.BytesIO()
             upright.convert("RGBA" if upright.has_transparency_data else "RGB").save(out, "WEBP", quality=85, method=2)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    except Image.DecompressionBombError:
+        raise InvalidInput(_TOO_MANY_PIXELS, field="image") from None
+    except (OSError, ValueError, SyntaxError):
         raise InvalidInput("That file is not a JPEG, PNG, WebP or GIF image.", field="image") from None
     return out.getvalue()
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise InvalidInput(_TOO_MANY_PIXELS, field="image")
+    if max(width, height) > min(width, height) * LONGEST_SIDE:  # scaled down, it would be under a pixel across
+        message = f"The image is {width:,} by {height:,}. One side may be at most {LONGEST_SIDE:,} times the other."
+        raise InvalidInput(message, field="image")

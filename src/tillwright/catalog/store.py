@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import nh3
 from msgspec.structs import asdict, replace
 from sqlalchemy import bindparam, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
-from tillwright.catalog import search
+from tillwright.catalog import descriptions, search
 from tillwright.catalog.tables import collections, product_terms, products, variants
 from tillwright.catalog.types import Product, Variant
 from tillwright.db import Row, Tx
@@ -37,7 +36,6 @@ def _pairs(element: _Pairs, compiler: SQLCompiler, **options: Any) -> str:
 
 _terms = _Pairs(bindparam("terms", type_=Json(Any))).table_valued("key", "item")
 _ADD_TERMS = product_terms.insert().from_select(["product_id", "term"], select(_terms.c.key, _terms.c.item))
-_CLEANER = nh3.Cleaner()
 _p, _v = products.c, variants.c
 _BY_ID = select(products).where(among(_p.id, "keys")).order_by(_p.id)
 _BY_SLUG = select(products).where(among(_p.slug, "keys")).order_by(_p.id)
@@ -91,7 +89,7 @@ def tidy(product: Product) -> Product:
             raise InvalidInput(f"The sale of {variant.sku} ends before it starts.", field="sale")
     return replace(
         product,
-        description=product.description and _CLEANER.clean(product.description),
+        description=descriptions.made_safe(product.description),
         collections=tuple(dict.fromkeys(product.collections)),
     )
 
