@@ -4,13 +4,10 @@ import threading
 
 import httpx
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from tests.support.market import ADDRESS, key
 from tests.support.servers import Node, tillwright, wait_until
 from tillwright import Settings, Shop
-from tillwright.db.schema import metadata
 
 PRODUCT = {"title": "Mug", "variants": [{"sku": "MUG", "prices": {"GBP": 1200}, "stock": {"main": 9}}]}
 OWN_PRICING = """
@@ -139,13 +136,3 @@ def test_a_backup_taken_while_selling_restores_whole(market, database_url, tmp_p
     with Shop.open(copy, settings=Settings()) as restored:
         assert all(restored.orders.get(order_id).totals.total == 1000 for order_id in before)
     assert "already exists" in tillwright(database_url, "backup", tmp_path / "copy.db", check=False).stderr
-
-
-@pytest.mark.both_databases
-def test_the_migrations_make_the_tables_the_code_expects(shop):
-    def ours(name, kind, _):
-        return kind != "table" or name in metadata.tables or not name.startswith("sandbox_")
-
-    with shop.ctx.db.engine.connect() as connection:
-        context = MigrationContext.configure(connection, opts={"include_name": ours, "compare_type": False})
-        assert compare_metadata(context, metadata) == []

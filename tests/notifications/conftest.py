@@ -71,7 +71,7 @@ def open_live(stack, database_url, clock):
         usual = {"client_limits": "off", "public_url": "https://shop.example.com", "mail_from": "orders@example.com"}
         settings = Settings(smtp_url=smtp_url, **usual | fields)
         shop = Shop.create(database_url, currency="GBP", country="GB", settings=settings, clock=clock)
-        market = Market(stack.enter_context(shop), None, clock)
+        market = Market(stack.enter_context(shop), None, clock).set_up()
         market.product("MUG", 1000)
         return market
 

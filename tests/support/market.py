@@ -52,8 +52,11 @@ class Market:
 
     def __init__(self, shop, sandbox, clock):
         self.shop, self.sandbox, self.clock = shop, sandbox, clock
-        shop.profile.update({"prices_include_tax": False, "manual_payment": True, "time_zone": "UTC"})
-        shop.shipping_methods.create({"code": "post", "name": "Post", "prices": {"GBP": 0}})
+
+    def set_up(self):
+        self.shop.profile.update({"prices_include_tax": False, "manual_payment": True, "time_zone": "UTC"})
+        self.shop.shipping_methods.create({"code": "post", "name": "Post", "prices": {"GBP": 0}})
+        return self
 
     def product(self, sku, price, stock=100, title=None, **variant):
         stock = stock if isinstance(stock, dict) else {"main": stock}
@@ -124,10 +127,14 @@ class Market:
 
 
 def open_market(stack, database_url, clock, **fields):
+    Shop.create(database_url, currency="GBP", country="GB", sandbox=True, settings=Settings(), clock=clock).close()
+    return reopen_market(stack, database_url, clock, **fields).set_up()
+
+
+def reopen_market(stack, database_url, clock, **fields):
     """The real Stripe adapter talks to a sandbox on loopback, and both follow `clock`."""
     chosen = Settings(**{"client_limits": "off", "public_url": f"http://127.0.0.1:{free_port()}"} | fields)
-    shop = Shop.create(database_url, currency="GBP", country="GB", sandbox=True, settings=chosen, clock=clock)
-    stack.enter_context(shop)
+    shop = stack.enter_context(Shop.open(database_url, settings=chosen, clock=clock))
     sandbox = stack.enter_context(closing(sandbox_for(shop)))
     url = stack.enter_context(sandbox.serve())
     ctx = replace(shop.ctx, settings=msgspec.structs.replace(chosen, sandbox_url=url))

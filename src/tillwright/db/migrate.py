@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 FORMAT = "0002"
 Progress = Callable[[str], None]
 _MIGRATION_LOCK = 7_411_001
+_COUNTERS = text("SELECT name, seq FROM sqlite_sequence")
 _KEEP_COUNTER = text("INSERT INTO sqlite_sequence (name, seq) VALUES (:name, :seq)")
 _DROP_COUNTER = text("DELETE FROM sqlite_sequence WHERE name = :name")
 
@@ -101,9 +102,9 @@ def _alone_with(db: Database) -> Iterator[Connection]:
 @contextmanager
 def _sqlite_safeguards(connection: Connection, progress: Progress) -> Iterator[None]:
     """Makes up for what copying a table skips: its foreign keys, and the next number it would have given out."""
-    counters = dict(connection.exec_driver_sql("SELECT name, seq FROM sqlite_sequence").tuples().all())
+    counters = {row.name: row.seq for row in connection.execute(_COUNTERS)}
     yield
-    now = dict(connection.exec_driver_sql("SELECT name, seq FROM sqlite_sequence").tuples().all())
+    now = {row.name: row.seq for row in connection.execute(_COUNTERS)}
     for name in inspect(connection).get_table_names():
         if now.get(name, 0) < counters.get(name, 0):
             connection.execute(_DROP_COUNTER, {"name": name})

@@ -31,9 +31,9 @@ def report(line: str) -> None:
         progress(line)
 
 
-def batches(table: str, key: str, *columns: str) -> Iterator[Sequence[sa.Row[Any]]]:
+def batches(table: str, key: str, *columns: str) -> Iterator[Sequence[Any]]:
     """Every row as its key and these columns, a few thousand at a time. The caller may change them meanwhile."""
-    by = sa.column(key)
+    by: sa.ColumnClause[Any] = sa.column(key)
     query = sa.select(by, *map(sa.column, columns)).select_from(sa.table(table)).order_by(by).limit(_BATCH)
     rows, done = op.get_bind().execute(query).all(), 0
     while rows:
