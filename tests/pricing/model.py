@@ -44,7 +44,9 @@ class Bill:
     def __init__(self, case, offers):
         self.case, self.lines = case, {line["sku"]: line for line in case["lines"]}
         self.full = {sku: self.unit_price(line) * line["quantity"] for sku, line in self.lines.items()}
-        self.left = dict(self.full)
+        self.left = dict(self.full)  # each line's share, for tax and refunds
+        self.cost = dict(self.full)  # what later promotions see
+        self.proportions = {sku: [Fraction(1)] * line["quantity"] for sku, line in self.lines.items()}
         offers = sorted(offers, key=lambda offer: (-offer["priority"], offer["id"]))
         for scope in ("line", "cart"):
             goods = sum(self.left.values())
@@ -71,11 +73,11 @@ class Bill:
     def exchange(self, tax_class, shipping=False):
         """Takes out the tax a price was set with, and puts in the shopper's."""
         case = self.case
-        if not case["included"]:
+        if not case["included"] or not (case["exempt"] or case["constant_net"]):
             return Fraction(1)
         theirs = 1 + sum(taxes_on_one(self.rates("abroad", tax_class, shipping)).values())
         ours = 1 + sum(taxes_on_one(self.rates("home", tax_class, shipping)).values())
-        return Fraction(1 if case["exempt"] else theirs) / (ours if case["constant_net"] else theirs)
+        return Fraction(1 if case["exempt"] else theirs) / ours
 
     def unit_price(self, line):
         prices = [line["price"], line["sale"], line["tier"] if line["quantity"] >= 3 else None]
@@ -91,27 +93,45 @@ class Bill:
     def size(self, offer, base):
         return rounded(base * of_percent(offer["percent"])) if offer["percent"] else min(offer["amount"], base)
 
+    def units(self, sku):
+        parts = self.proportions[sku] if any(self.proportions[sku]) else [1] * len(self.proportions[sku])
+        return [Fraction(self.cost[sku]) * part / sum(parts) for part in parts]
+
     def discount(self, offer):
-        weights = {sku: self.left[sku] for sku in self.covered(offer, offer["skus"])}
+        weights = {sku: self.cost[sku] for sku in self.covered(offer, offer["skus"])}
+        freed, after = None, {}
         if offer["buy"]:
-            amount, weights = self.buy_x_get_y(offer)
+            amount, weights, free = self.buy_x_get_y(offer)
+            freed, after = defaultdict(Fraction), {sku: self.units(sku) for _, sku, _ in free}
+            for value, sku, place in free:
+                freed[sku] += value
+                after[sku][place] *= 1 - of_percent(offer["percent"])
         elif offer["applies_to"] == "line" and not offer["percent"]:
-            weights = {sku: min(left, offer["amount"] * self.lines[sku]["quantity"]) for sku, left in weights.items()}
+            after = {sku: [max(0, unit - offer["amount"]) for unit in self.units(sku)] for sku in weights}
+            weights = {sku: rounded(self.cost[sku] - sum(after[sku])) for sku in weights}
             amount = sum(weights.values())
         else:
             amount = self.size(offer, sum(weights.values()))
-        for sku, share in apportion(amount, weights).items():
+        if amount:
+            spread = apportion(amount, weights)
+            self.share_out(spread)
+            for sku, off in (apportion(amount, freed) if freed else spread).items():
+                self.cost[sku] -= off
+            self.proportions |= after
+
+    def share_out(self, spread):
+        """A line whose share is below its cost keeps that part of a discount. Lines above theirs take the rest."""
+        for sku, off in spread.items():
+            self.left[sku] -= rounded(off * min(1, Fraction(self.left[sku], self.cost[sku] or 1)))
+        above = {sku: left - self.cost[sku] + spread.get(sku, 0) for sku, left in self.left.items()}
+        for sku, share in apportion(sum(above.values()), {sku: n for sku, n in above.items() if n > 0}).items():
             self.left[sku] -= share
 
     def buy_x_get_y(self, offer):
         """Tries the most sets first: frees the cheapest units that leave enough bought, and buys the dearest."""
         earning = self.covered(offer, offer["skus"])
         prizes = self.covered(offer, offer["get_skus"]) if offer["get_skus"] else earning
-        units = sorted(
-            (Fraction(self.left[sku], line["quantity"]), sku)
-            for sku, line in self.lines.items()
-            for _ in range(line["quantity"])
-        )
+        units = sorted((value, sku, place) for sku in self.lines for place, value in enumerate(self.units(sku)))
         for sets in range(len(units), 0, -1):
             free, payable = [], [unit for unit in units if unit[1] in earning]
             for unit in units:
@@ -123,11 +143,12 @@ class Bill:
                         payable.remove(unit)
             if len(free) == sets * offer["get"] and len(payable) >= sets * offer["buy"]:
                 weights = defaultdict(Fraction)
-                for value, sku in free + sorted(payable, key=lambda unit: (-unit[0], unit[1]))[: sets * offer["buy"]]:
+                payable.sort(key=lambda unit: (-unit[0], unit[1]))
+                for value, sku, _ in free + payable[: sets * offer["buy"]]:
                     weights[sku] += value
-                exact = sum(value for value, _ in free) * of_percent(offer["percent"])
-                return min(rounded(exact), floor(sum(weights.values()))), weights
-        return 0, {}
+                exact = sum(value for value, _, _ in free) * of_percent(offer["percent"])
+                return min(rounded(exact), floor(sum(weights.values()))), weights, free
+        return 0, {}, []
 
     def shipping_classes(self):
         """The part of the shipping charge that falls in each tax class."""

@@ -247,3 +247,28 @@ def test_codes_through_the_api(http, admin):
     working = [adjustment[part] for part in ("stage", "label", "scope", "amount", "shares", "code")]
     assert working == ["cart_discounts", "Spring", "cart", -200, {"MUG": -200}, "SPRING 10"]
     assert http.delete(f"{cart}/coupons/spring 10").json()["totals"]["total"] == 2000
+
+
+@pytest.mark.parametrize(
+    ("later", "totals"),
+    [
+        ({"percent": "50", "skus": ["SHADE"]}, {"BIG": 5000, "SHADE": 5000}),
+        ({"percent": "50", "skus": ["BIG"]}, {"BIG": 2500, "SHADE": 2500}),
+        ({"percent": "100", "skus": ["BIG"]}, {"BIG": 0, "SHADE": 0}),
+        ({"amounts": {"GBP": 1000}}, {"BIG": 4500, "SHADE": 4500}),
+        ({"percent": "10", "applies_to": "cart"}, {"BIG": 4500, "SHADE": 4500}),
+        ({"amounts": {"GBP": 1000}, "skus": ["SHADE"], "applies_to": "cart"}, {"BIG": 5000, "SHADE": 5000}),
+    ],
+)
+def test_a_later_promotion_sees_a_free_unit_as_free_and_a_bought_one_at_its_price(market, later, totals):
+    market.product("BIG", 10000)
+    market.product("SHADE", 10000)
+    market.promotion(buy=1, get=1, skus=["BIG"], get_skus=["SHADE"], priority=1)
+    market.promotion(**{"applies_to": "line"} | later)
+    assert {line.sku: line.total for line in market.buy({"BIG": 1, "SHADE": 1}).lines} == totals
+
+
+def test_an_amount_for_each_unit_is_not_taken_off_one_that_is_already_free(market):
+    market.promotion(buy=2, get=1, priority=1)
+    market.promotion(amounts={"GBP": 400}, applies_to="line")
+    assert market.cart({"MUG": 3}).totals.total == 1200

@@ -245,3 +245,24 @@ def test_methods_and_rates_through_the_api(http, admin):
     assert admin.delete(f"/tax-rates/{vat['id']}").status_code == 204
     assert admin.patch("/shipping-methods/express", json={"active": False}).status_code == 200
     assert http.get(cart).json()["totals"]["total"] == 2000
+
+
+def test_only_goods_in_the_parcel_decide_the_tax_on_shipping(market, shop):
+    shop.shipping_methods.update("post", {"prices": {"GBP": 1000}})
+    rate(shop, "20")
+    shop.tax_rates.create({"name": "Books", "country": "GB", "percent": "0", "tax_class": "zero"})
+    market.product("BOOK", 1000, tax_class="zero")
+    market.product("COURSE", 9000, requires_shipping=False)
+    order = market.buy({"BOOK": 1, "COURSE": 1})
+    assert (order.shipping.tax, order.totals.tax_added) == (0, 1800)
+
+
+def test_an_exempt_customer_pays_the_same_net_price_wherever_it_goes(market, shop):
+    shop.profile.update({"prices_include_tax": True, "country": "DE"})
+    rate(shop, "19", "DE")
+    rate(shop, "20", "FR")
+    market.product("SHIRT", 11900)
+    exempt = shop.customers.create({"email": "school@example.com", "tax_exempt": True}).id
+    cart = market.cart({"SHIRT": 1}, customer_id=exempt)
+    for address in (at("DE", "10115"), at("FR", "75001"), at("CH", "8001")):
+        assert shop.carts.update(cart.id, {"shipping_address": address}, customer_id=exempt).totals.total == 10000

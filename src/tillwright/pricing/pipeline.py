@@ -14,6 +14,7 @@ from tillwright.pricing.quote import Quote
 from tillwright.pricing.rules import Offer, Rate, Rules, TaxProvider
 from tillwright.pricing.shipping import shipping
 from tillwright.pricing.tax import tax
+from tillwright.pricing.unit_costs import finished
 
 Stage = Callable[[Quote, Basket, Rules], Quote]
 STAGES: tuple[Stage, ...] = (line_prices, line_discounts, cart_discounts, shipping, tax)
@@ -34,7 +35,7 @@ def price(basket: Basket, rules: Rules, stages: Sequence[Stage] = STAGES) -> Quo
     best = _cheapest(basket, rules, fold, is_standard) if rules.offers else fold({})
     if not best.adds_up():
         raise ValueError("A pricing stage made a quote that does not add up.")
-    return best
+    return finished(best)
 
 
 def _cheapest(basket: Basket, rules: Rules, fold: Callable[[dict[str, Offer]], Quote], is_standard: bool) -> Quote:

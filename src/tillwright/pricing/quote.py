@@ -36,7 +36,7 @@ class QuoteLine(Struct, frozen=True):
 
     @property
     def left(self) -> int:
-        """What a further discount could take."""
+        """After its share of every discount so far."""
         return self.subtotal - self.discount
 
 
@@ -90,16 +90,23 @@ class Quote(Struct, frozen=True):
         weights: Mapping[str, int] | None = None,
         code: str | None = None,
     ) -> "Quote":
-        """Discounts goods by at most what is left. `weights` by SKU default to what is left of each line."""
-        left = {line.sku: line.left for line in self.lines}
-        taken = split_within(amount, left if weights is None else weights, left)
-        shares = {sku: -share for sku, share in taken.items()}
-        if not shares:
+        """Discounts goods by at most what is left. `weights` by SKU default to what each line still costs."""
+        costs = {line.sku: self.cost_of(line) for line in self.lines}
+        quote, taken = self.shared_out(split_within(amount, costs if weights is None else weights, costs))
+        if not taken:
             return self
-        amount = -sum(shares.values())
-        return self.adjusted(
+        amount, shares = sum(taken.values()), {sku: -share for sku, share in taken.items()}
+        return quote.adjusted(
             Adjustment(stage=stage, rule=rule, label=label, scope=scope, amount=-amount, shares=shares, code=code)
         )
+
+    def cost_of(self, line: QuoteLine) -> int:
+        """What a further discount could take. See `unit_costs` for when that is not what is left."""
+        return line.left
+
+    def shared_out(self, taken: Mapping[str, int]) -> tuple["Quote", Mapping[str, int]]:
+        """Each line's share of a discount that takes these amounts off their costs."""
+        return self, taken
 
     def with_shipping(self, code: str, name: str, price: int) -> "Quote":
         charge = Adjustment(

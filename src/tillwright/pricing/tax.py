@@ -99,13 +99,13 @@ def _portions(rates: tuple[Rate, ...], included: bool) -> dict[Rate, _Portion]:
 
 
 def shipping_weights(quote: Quote, rules: Rules) -> Counter[str]:
-    """How shipping divides between tax classes: as the discounted goods do, unless its method names one."""
+    """How shipping divides between tax classes: as the discounted shipped goods do, unless its method names one."""
     if rules.shipping and rules.shipping.tax_class:
         return Counter({rules.shipping.tax_class: 1})
     weights: Counter[str] = Counter()
     for measure in ("left", "subtotal", "quantity"):
         for line in quote.lines:
-            weights[line.tax_class] += getattr(line, measure)
+            weights[line.tax_class] += getattr(line, measure) * line.requires_shipping
         if weights.total():
             break
     return +weights
@@ -131,10 +131,9 @@ def rebases(basket: Basket, rules: Rules) -> bool:
 
 
 def rebase(tax_class: str, basket: Basket, rules: Rules, on_shipping: bool = False) -> Fraction:
-    """What to multiply a tax-inclusive price by to keep its net."""
-    priced_for = rules.home if rules.constant_net else basket.destination
+    """What to multiply a tax-inclusive price by to keep the net it has at home."""
     due = () if basket.tax_exempt else _rates(rules, basket.destination, tax_class, on_shipping)
-    return _gross(due) / _gross(_rates(rules, priced_for, tax_class, on_shipping))
+    return _gross(due) / _gross(_rates(rules, rules.home, tax_class, on_shipping))
 
 
 def _gross(rates: Iterable[Rate]) -> Fraction:
