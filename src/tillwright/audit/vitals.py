@@ -71,7 +71,7 @@ def read(tx: Tx) -> list[Vital]:
         Vital("checkouts_open", "Checkouts holding stock", tx.scalar(_OPEN_CHECKOUTS)),
         Vital("operations_unanswered", "Captures, voids and refunds awaiting Stripe's answer", tx.scalar(_UNANSWERED)),
         Vital("outbox_age_seconds", "How long the oldest due task or new event has waited", waiting),
-        Vital("outbox_dead_tasks", "Tasks that failed every attempt", tx.scalar(_DEAD)),
+        Vital("outbox_dead_tasks", "Tasks that failed every attempt, or were refused for good", tx.scalar(_DEAD)),
     ]
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -10,16 +10,18 @@ from functools import partial
 from tillwright.context import Context
 from tillwright.errors import Refusal
 from tillwright.jobs import schedule
+from tillwright.jobs.lane import Lane
 from tillwright.jobs.schedule import Job
 from tillwright.logs import log
 from tillwright.outbox import events, tasks
-from tillwright.outbox.tasks import Handler, Task
+from tillwright.outbox.tasks import Handler
 
 IDLE_SECONDS = 0.5
 SHUTDOWN_SECONDS = 10
 _TASK_THREADS = 4
-_TASK_BATCH = 16
 _MAX_ROUNDS = 1_000
+
+Step = Callable[[], bool | None]  # true if there is more to do at once
 
 
 @dataclass(frozen=True)
@@ -32,64 +34,90 @@ class Runner:
     def run_due(self) -> None:
         """Does everything that is due now, on this thread, and returns."""
         schedule.run_if_due(self.ctx, list(self.jobs))
+        lanes = self._lanes()
         for _ in range(_MAX_ROUNDS):
-            if not any([self._publish(), *(self._work(lane, map) for lane in self._task_lanes)]):
+            if not any([self._publish(), *map(_work_here, lanes)]):
                 return
 
     @contextmanager
     def running(self) -> Iterator[None]:
         """Keeps background work going for as long as the block lasts."""
         stop = threading.Event()
-        pools = {lane: ThreadPoolExecutor(_TASK_THREADS, f"tillwright-{lane}") for lane in self._task_lanes}
-        steps: list[Callable[[], bool | None]] = [self._publish]
-        steps += [partial(self._work, lane, pool.map) for lane, pool in pools.items()]
+        steps: list[Step] = [self._publish]
         for lane in {job.lane for job in self.jobs}:
             steps.append(partial(schedule.run_if_due, self.ctx, [job for job in self.jobs if job.lane == lane]))
-        threads = [threading.Thread(target=_repeat, args=(s, stop), name="tillwright-job", daemon=True) for s in steps]
-        for thread in threads:
-            thread.start()
+        periodic = [_start(_repeat, step, stop) for step in steps]
+        working = [_start(_work_on_threads, lane, stop) for lane in self._lanes()]
         try:
             yield
         finally:
             stop.set()
-            for thread in threads:
+            for thread in periodic:
                 thread.join(SHUTDOWN_SECONDS)
-            for pool in pools.values():
-                pool.shutdown(wait=False, cancel_futures=True)
+            for thread in working:  # each task has a time limit, and one left half done would be repeated
+                thread.join()
 
-    @property
-    def _task_lanes(self) -> list[str]:
-        return sorted({tasks.lane_of(kind) for kind in self.handlers})
+    def _lanes(self) -> list[Lane]:
+        return [Lane(self.ctx, name, self.handlers) for name in sorted(set(map(tasks.lane_of, self.handlers)))]
 
     def _publish(self, size: int = 200) -> bool:
         return events.publish(self.ctx, self.subscribers, size) == size
 
-    def _work(
-        self, lane: str, map_: Callable[[Callable[[Task], str | None], list[Task]], Iterator[str | None]]
-    ) -> bool:
-        due = tasks.lease(self.ctx, lane, _TASK_BATCH)
-        if errors := list(map_(self._attempt, due)):
-            with self.ctx.write() as tx:
-                for task, error in zip(due, errors, strict=True):
-                    tasks.finish(tx, task, error)
-        return bool(due)
 
-    def _attempt(self, task: Task) -> str | None:
-        try:
-            self.handlers[task.kind](self.ctx, task)
-        except Exception as error:
-            unexpected = not isinstance(error, Refusal | OSError)
-            log.warning("task.failed", kind=task.kind, task=task.id, cause=type(error).__name__, exc_info=unexpected)
-            return str(error) or type(error).__name__
-        return None
+def _work_here(lane: Lane) -> bool:
+    if not (due := lane.take()):
+        return False
+    done = threading.Event()
+    saving = _start(_keep_saving, lane, done)
+    try:
+        for task in due:
+            lane.attempt(task)
+    finally:
+        done.set()
+        saving.join()
+        lane.save()
+    return True
 
 
-def _repeat(step: Callable[[], bool | None], stop: threading.Event) -> None:
+def _keep_saving(lane: Lane, done: threading.Event) -> None:
+    while not done.wait(IDLE_SECONDS):
+        _try(lane.save)
+
+
+def _work_on_threads(lane: Lane, stop: threading.Event) -> None:
+    """A slow task keeps its own thread, while the others go on to further tasks."""
+    pool, begun = ThreadPoolExecutor(_TASK_THREADS, f"tillwright-{lane.name}"), set[Future[None]]()
+
+    def step() -> bool:
+        lane.save()
+        begun.update(pool.submit(lane.attempt, task) for task in lane.take())
+        is_busy = bool(begun)
+        begun.difference_update(wait(begun, IDLE_SECONDS).done)
+        return is_busy
+
+    _repeat(step, stop)
+    pool.shutdown(wait=False, cancel_futures=True)
+    while wait([future for future in begun if not future.cancelled()], IDLE_SECONDS).not_done:
+        _try(lane.save)
+    _try(lane.release)
+
+
+def _start(target: Callable[..., None], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=target, args=arguments, name="tillwright-job", daemon=True)
+    thread.start()
+    return thread
+
+
+def _repeat(step: Step, stop: threading.Event) -> None:
     while not stop.is_set():
-        try:
-            more = step()
-        except Exception as error:
-            more = False
-            log.warning("worker.step_failed", cause=str(error), exc_info=not isinstance(error, Refusal))
-        if not more:
+        if not _try(step):
             stop.wait(IDLE_SECONDS)
+
+
+def _try(step: Step) -> bool | None:
+    try:
+        return step()
+    except Exception as error:
+        cause = str(error.__cause__ or error)
+        log.warning("worker.step_failed", cause=cause, exc_info=not isinstance(error, Refusal))
+        return False

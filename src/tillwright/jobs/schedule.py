@@ -18,6 +18,7 @@ from tillwright.jobs import cleanup
 from tillwright.jobs.batches import each
 from tillwright.jobs.reconcile import reconcile
 from tillwright.logs import log
+from tillwright.outbox.failures import describe
 
 # A job whose worker dies is due again after this. One that outlasts it may overlap itself, which is safe.
 RETRY = timedelta(minutes=5)
@@ -107,6 +108,6 @@ def _run(ctx: Context, job: Job) -> None:
         outcome = {"due_at": began + job.every, "last_success_at": began, "last_error": None}
     except Exception as error:
         log.warning("job.failed", job=job.name, cause=str(error), exc_info=not isinstance(error, Refusal))
-        outcome = {"due_at": began + min(job.every, RETRY), "last_error": str(error)[:500]}
+        outcome = {"due_at": began + min(job.every, RETRY), "last_error": describe(error)}
     with ctx.write() as tx:
         tx.update(job_runs, job.name, **outcome)

@@ -2,16 +2,16 @@
 
 import ipaddress
 import socket
-import threading
 import time
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from urllib.parse import quote, urlsplit
 
+from tillwright.notifications.deadline import Deadline
 from tillwright.notifications.tls import verifying_context
 
-TIMEOUT_SECONDS = 10.0
+TIMEOUT_SECONDS = 30.0  # a receiver that takes longer is sent the event again
 _GLOBAL_UNICAST = ipaddress.IPv6Network("2000::/3")
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 _PROTOCOL_ASSIGNMENTS = ipaddress.IPv4Network("192.0.0.0/24")  # mostly global to Python before 3.11.10
@@ -34,22 +34,17 @@ def post(url: str, headers: Mapping[str, str], body: bytes, *, allow_private: bo
     connection.default_port = 443 if secure else 80
     target = quote((parts.path or "/") + (f"?{parts.query}" if parts.query else ""), safe="%/?:@!$&'()*+,;=[]")
     connection.sock = _connect(host, connection.port, deadline, allow_private)
-    # A socket's timeout is for each read, so a reply that trickles would never meet it.
-    with closing(connection), connection.sock.dup() as line:
-        watchdog = threading.Timer(deadline - time.monotonic(), _hang_up, [line])
-        watchdog.start()
+    with closing(connection), closing(Deadline(connection.sock, deadline - time.monotonic())):
         try:
             if secure:
                 connection.sock = verifying_context().wrap_socket(connection.sock, server_hostname=host)
             connection.request("POST", target, body, dict(headers))
             with connection.getresponse() as reply:
-                _time_left(deadline)  # headers cut short by the watchdog still parse
+                _time_left(deadline)  # headers cut short by the deadline still parse
                 return reply.status
         except (OSError, HTTPException) as error:
             _time_left(deadline)
             raise error if isinstance(error, OSError) else ConnectionError("The reply was not valid HTTP.") from None
-        finally:
-            watchdog.cancel()
 
 
 def _connect(host: str, port: int, deadline: float, allow_private: bool) -> socket.socket:
@@ -59,9 +54,7 @@ def _connect(host: str, port: int, deadline: float, allow_private: bool) -> sock
         raise PermissionError("The host has a private address, and TILLWRIGHT_ALLOW_PRIVATE_WEBHOOKS is not set.")
     for address in found[:-1]:
         with suppress(OSError):
-            connected = socket.create_connection((address, port), _time_left(deadline) / 2)
-            connected.settimeout(TIMEOUT_SECONDS)
-            return connected
+            return socket.create_connection((address, port), _time_left(deadline) / 2)
     return socket.create_connection((found[-1], port), _time_left(deadline))
 
 
@@ -69,8 +62,3 @@ def _time_left(deadline: float) -> float:
     if (left := deadline - time.monotonic()) <= 0:
         raise TimeoutError(f"No reply within {TIMEOUT_SECONDS:g} seconds.")
     return left
-
-
-def _hang_up(line: socket.socket) -> None:
-    with suppress(OSError):
-        line.shutdown(socket.SHUT_RDWR)

@@ -1,8 +1,6 @@
 """Builds a MIME message and hands it to the relay."""
 
-import smtplib
 from collections.abc import Mapping
-from contextlib import closing, suppress
 from datetime import datetime
 from email import policy
 from email.headerregistry import Address
@@ -10,13 +8,11 @@ from email.message import EmailMessage
 
 from email_validator import EmailNotValidError, validate_email
 
-from tillwright.errors import InvalidInput, Unavailable
 from tillwright.notifications.letters import Content
 from tillwright.notifications.relay import Relay
-from tillwright.notifications.tls import verifying_context
+from tillwright.notifications.smtp_session import transmit
+from tillwright.outbox.tasks import PermanentFailure
 from tillwright.profile import Profile
-
-TIMEOUT_SECONDS = 15
 
 
 def send(
@@ -37,48 +33,17 @@ def send(
         message.set_raw(name, value)
     message.set_content(content.text, cte="quoted-printable")
     message.add_alternative(content.html, subtype="html", cte="quoted-printable")
-    try:
-        _transmit(relay, sender, to, message.as_bytes(), ("SMTPUTF8",) if international else ())
-    except OSError as error:
-        raise Unavailable(_explain(error), code="mail_not_sent") from None
+    transmit(relay, sender, to, message.as_bytes(), ("SMTPUTF8",) if international else ())
 
 
 def _on_the_wire(address: str) -> str:
     try:
         checked = validate_email(address, check_deliverability=False, test_environment=True)
     except EmailNotValidError:
-        raise InvalidInput("The recipient is not an email address.") from None
+        raise PermanentFailure("The recipient is not an email address.") from None
     return checked.ascii_email or checked.normalized
 
 
 def _one_line(text: str) -> str:
     """The header parser decodes `=?...?=`, which could smuggle in a line break."""
     return " ".join(text.split()).replace("=?", "= ?")
-
-
-def _transmit(relay: Relay, sender: str, to: str, message: bytes, options: tuple[str, ...]) -> None:
-    if relay.implicit_tls:
-        smtp: smtplib.SMTP = smtplib.SMTP_SSL(
-            relay.host, relay.port, timeout=TIMEOUT_SECONDS, context=verifying_context()
-        )
-    else:
-        smtp = smtplib.SMTP(relay.host, relay.port, timeout=TIMEOUT_SECONDS)
-    with closing(smtp):
-        if not (relay.implicit_tls or relay.is_loopback):
-            smtp.starttls(context=verifying_context())
-        if relay.user:
-            smtp.login(relay.user, relay.password)
-        smtp.sendmail(sender, [to], message, options)
-        with suppress(OSError):  # it was accepted, so a failed goodbye must not send it again
-            smtp.quit()
-
-
-def _explain(error: OSError) -> str:
-    """Without the server's own words, which usually repeat the recipient."""
-    if isinstance(error, smtplib.SMTPRecipientsRefused):
-        return f"The mail server refused the recipient ({next(iter(error.recipients.values()))[0]})."
-    if isinstance(error, smtplib.SMTPAuthenticationError):
-        return f"The mail server refused the user or password ({error.smtp_code})."
-    if isinstance(error, smtplib.SMTPResponseException):
-        return f"The mail server refused the message ({error.smtp_code})."
-    return f"The mail server could not be used: {error}"

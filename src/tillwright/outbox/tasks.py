@@ -10,12 +10,13 @@ from sqlalchemy import Index, Integer, Table, Text, bindparam, select
 from tillwright.context import Context
 from tillwright.db import Row, Tx
 from tillwright.db.schema import Json, Moment, Serial, column, metadata
-from tillwright.errors import NotFound
+from tillwright.errors import NotFound, Refusal
 from tillwright.fields import Instant
 from tillwright.outbox import events
+from tillwright.outbox.failures import describe
 from tillwright.paging import Cursor, Limit, Page, numeric_cursor, page_of
 
-LEASE = timedelta(minutes=5)
+LEASE = timedelta(minutes=5)  # renewed for as long as its worker lives
 FIRST_RETRY = timedelta(seconds=10)
 LONGEST_RETRY = timedelta(hours=6)
 MAX_ATTEMPTS = 20  # about two and a half days
@@ -44,6 +45,8 @@ _DUE = (
 )
 _LEASE = _DUE.with_only_columns(tasks).with_for_update(skip_locked=True)
 _EXTEND = tasks.update().where(_t.id == bindparam("task"))
+# Not if it has meanwhile passed to another worker, or died.
+_STILL_HELD = _EXTEND.where(_t.attempts == bindparam("attempt"), _t.due_at.is_not(None))
 _DEAD = (
     select(tasks)
     .where(_t.due_at.is_(None), _t.id < bindparam("before"))
@@ -62,7 +65,11 @@ class Task(Struct, frozen=True):
     created_at: Instant
 
 
-# Runs outside any transaction, at least once. Raising means "try again later".
+class PermanentFailure(Refusal):
+    """Trying again would not help, so the task is dead at once."""
+
+
+# Runs outside any transaction, at least once, and for a limited time. Any other error means "try again later".
 Handler = Callable[[Context, Task], None]
 
 
@@ -95,17 +102,27 @@ def lease(ctx: Context, lane: str, size: int) -> list[Task]:
     return due
 
 
-def finish(tx: Tx, task: Task, error: str | None) -> None:
+def renew(tx: Tx, held: Iterable[Task]) -> None:
+    tx.many(_STILL_HELD, [{"task": t.id, "attempt": t.attempts + 1, "due_at": tx.now + LEASE} for t in held])
+
+
+def give_back(tx: Tx, held: Iterable[Task]) -> None:
+    """Undoes the lease of tasks that were never begun."""
+    rows = [{"task": t.id, "attempt": t.attempts + 1, "due_at": t.due_at, "attempts": t.attempts} for t in held]
+    tx.many(_STILL_HELD, rows)
+
+
+def finish(tx: Tx, task: Task, error: Exception | None) -> None:
     if error is None:
         tx.delete(tasks, task.id)
         return
     wait = min(FIRST_RETRY * 2 ** min(task.attempts, MAX_ATTEMPTS), LONGEST_RETRY)
-    due_at = tx.now + wait if task.attempts + 1 < MAX_ATTEMPTS else None
-    tx.update(tasks, task.id, due_at=due_at, last_error=error[:500])
+    is_dead = isinstance(error, PermanentFailure) or task.attempts + 1 >= MAX_ATTEMPTS
+    tx.update(tasks, task.id, due_at=None if is_dead else tx.now + wait, last_error=describe(error))
 
 
 def dead(ctx: Context, *, limit: Limit = 50, cursor: Cursor = None) -> Page[Task]:
-    """Tasks that failed every attempt."""
+    """Tasks that failed every attempt, or were refused for good."""
     with ctx.read() as tx:
         return page_of(tx.all(_DEAD, before=numeric_cursor(cursor), size=limit + 1), limit, "id", _tasks)
 

@@ -49,7 +49,7 @@ _PARCELS = (
     .order_by(_p.dispatched_at)
     .limit(_size)
 )
-_DEAD = select(_t.id, _t.kind, _t.last_error, _t.created_at).where(_t.due_at.is_(None)).order_by(_t.id).limit(_size)
+_DEAD = select(tasks).where(_t.due_at.is_(None)).order_by(_t.id).limit(_size)
 _NUMBERS = select(_o.id, _o.number).where(among(_o.id, "ids"))
 _COUNT = select(func.count()).select_from(_in_state.subquery())
 
@@ -92,7 +92,7 @@ def count_orders(ctx: Context, state: State) -> int:
 
 def _sorts(tx: Tx, size: int) -> Iterator[list[Concern]]:
     yield [Concern("alert", r.kind, r.id, r.order_id, r.created_at, r.message) for r in tx.all(_ALERTS, size=size)]
-    yield [Concern("task", r.kind, str(r.id), None, r.created_at, r.last_error or "") for r in tx.all(_DEAD, size=size)]
+    yield _dead_tasks(tx, size)
     for state in ("requested", "received", "inspected"):
         yield [Concern("return", state, *row) for row in tx.all(_RETURNS, state=state, size=size)]
     waits = {"paid": UNSHIPPED_AFTER, "partially_fulfilled": UNSHIPPED_AFTER, "pending_payment": UNPAID_AFTER}
@@ -103,3 +103,13 @@ def _sorts(tx: Tx, size: int) -> Iterator[list[Concern]]:
         yield [Concern("order", "ready" if r.id in ready else state, r.id, r.id, r.placed_at) for r in late]
     sent = tx.all(_PARCELS, state="dispatched", before=tx.now - UNDELIVERED_AFTER, size=size)
     yield [Concern("parcel", "dispatched", *row) for row in sent]
+
+
+def _dead_tasks(tx: Tx, size: int) -> list[Concern]:
+    """Each with its order, if it has one, so that staff can tell who went without an email."""
+    dead = tx.all(_DEAD, size=size)
+    subjects = {r.id: r.payload.get("order_id") or r.payload.get("subject", "") for r in dead}
+    known = {row.id: row.id for row in tx.all(_NUMBERS, ids=subjects.values())}
+    return [
+        Concern("task", r.kind, str(r.id), known.get(subjects[r.id]), r.created_at, r.last_error or "") for r in dead
+    ]

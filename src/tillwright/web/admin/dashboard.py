@@ -129,6 +129,8 @@ def _item(concern: Concern, number: int | None) -> Item:
             actions.append(Do("Dismiss", at("/admin/alerts/dismiss", id=concern.id), warning=warning))
     elif concern.source == "task":
         title = f"Gave up on a task: {concern.kind}"
+        if concern.order_id:
+            actions.append(Go("Open order", f"/admin/orders/{concern.order_id}", reads=True))
         actions.append(Do("Retry", at("/admin/tasks/retry", id=concern.id)))
         actions.append(Do("Discard", at("/admin/tasks/discard", id=concern.id), warning="It will never be done."))
     else:
