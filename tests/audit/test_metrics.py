@@ -1,8 +1,10 @@
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from sqlalchemy import select
 
 from tests.support.market import key
 from tillwright.outbox import tasks
+from tillwright.payments.records import operations
 
 
 @pytest.fixture
@@ -95,3 +97,13 @@ def test_gauges_show_background_work_falling_behind(market, scrape):
     market.product("A", 1000)
     market.clock.advance(seconds=40)
     assert scrape()["outbox_age_seconds",] == 40
+
+
+@pytest.mark.both_databases
+def test_a_day_of_captures_may_pass_64_bits(market, shop, scrape):
+    market.product("A", 1000)
+    market.ship(market.buy({"A": 1}))
+    with shop.ctx.write() as tx:
+        capture = tx.one(select(operations))._asdict()
+        tx.insert_many(operations, [capture | {"id": f"op_{n}", "amount": 2**62} for n in range(2)])
+    assert scrape()["captured_last_day", "GBP"] == pytest.approx(2**63)

@@ -9,8 +9,9 @@ from tests.support.accessibility import assert_accessible
 from tests.support.market import ADDRESS, at_once, units
 from tillwright import Shop, invoices
 from tillwright.errors import NotFound
-from tillwright.facade import notifying
+from tillwright.invoices import register
 from tillwright.outbox import events
+from tillwright.outbox.subscribers import publish
 
 
 @pytest.fixture(autouse=True)
@@ -102,22 +103,17 @@ def test_erasure_removes_the_buyer_and_keeps_the_figures(market, shop):
 def test_numbers_have_no_gaps_with_racing_and_failing_publishers(market, shop, database_url):
     sold_out, failures = Event(), []
 
-    def fail(tx, published):
-        failures.append(len(published))
-        raise InterruptedError
+    def issue_and_fail(tx, published):
+        register.issue(tx, published)
+        if len(published) > 1:
+            failures.append(len(published))
+            raise InterruptedError
 
     def publisher(node):
-        subscribers = notifying.subscribers(node.ctx)
-        while True:
-            last_round = sold_out.is_set()
-            try:
-                events.publish(node.ctx, [*subscribers, fail], size=7)
-            except InterruptedError:
-                events.publish(node.ctx, subscribers, size=5)
-            else:
-                if last_round:
-                    return
-                sold_out.wait(0.01)
+        while not sold_out.wait(0.01):
+            publish(node.ctx, {"invoices": issue_and_fail}, size=7)
+        while publish(node.ctx, {"invoices": issue_and_fail}, size=7):
+            pass
 
     def sell():
         orders = [buy(market) for _ in range(6)]

@@ -30,7 +30,7 @@ def test_several_workers_do_each_piece_of_work_once(market, shop):
         shop.ctx,
         [Job("tick", timedelta(hours=1), lambda *_: runs.append(1))],
         {"count": lambda _, task: done.append(task.payload["n"])},
-        [lambda _, events: seen.extend(event.id for event in events)],
+        {"watcher": lambda _, events: seen.extend(event.id for event in events)},
     )
     at_once([runner.run_due] * 4)
     assert (sorted(done), runs) == (list(range(60)), [1])
@@ -47,7 +47,7 @@ def test_a_failing_task_backs_off_dies_visibly_and_can_be_retried(market, shop):
 
     with shop.ctx.write() as tx:
         tasks.enqueue(tx, "flaky", {})
-    runner = Runner(shop.ctx, [], {"flaky": flaky}, [])
+    runner = Runner(shop.ctx, [], {"flaky": flaky}, {})
     runner.run_due()
     runner.run_due()
     assert len(attempts) == 1
@@ -127,5 +127,5 @@ def test_a_stuck_lane_holds_up_no_other(shop):
         tasks.enqueue_many(tx, "webhook.deliver", [{}] * 40)
         tasks.enqueue(tx, "order.settle", {})
     handlers = {"webhook.deliver": lambda *_: refunded.wait(120), "order.settle": lambda *_: refunded.set()}
-    with Runner(shop.ctx, [], handlers, []).running():
+    with Runner(shop.ctx, [], handlers, {}).running():
         assert refunded.wait(60)

@@ -1,19 +1,20 @@
 """The figures operators watch. Each query reads an index of work in progress, never the shop's whole history."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import get_args
 
-from sqlalchemy import BigInteger, bindparam, cast, func, select
+from sqlalchemy import Double, bindparam, cast, func, select
 
 from tillwright import alerts
 from tillwright.checkout.records import checkouts
 from tillwright.db import Tx
 from tillwright.fulfillment.parcels import shipments
 from tillwright.orders.tables import order_status, orders
+from tillwright.outbox import subscribers
 from tillwright.outbox.events import events
 from tillwright.outbox.tasks import tasks
 from tillwright.payments.records import operations
@@ -31,8 +32,9 @@ _ALERTS = select(_a.kind, func.count()).where(_a.resolved_at.is_(None)).group_by
 _LONGEST_DUE = select(_t.due_at).where(_t.due_at <= bindparam("now")).order_by(_t.due_at).limit(1)
 _FIRST_UNPUBLISHED = select(events.c.at).where(events.c.position.is_(None)).order_by(events.c.id).limit(1)
 # Both ends of the period are given, and no state, so that SQLite chooses the index of times.
+# A gauge is a float anyway, and a sum of integers could overflow.
 _MOVED = (
-    select(_p.kind, _p.state, _o.currency, cast(func.sum(_p.amount), BigInteger))
+    select(_p.kind, _p.state, _o.currency, func.sum(cast(_p.amount, Double)))
     .join(orders, _o.id == _p.order_id)
     .where(_p.created_at > bindparam("since"), _p.created_at <= bindparam("now"))
     .group_by(_p.kind, _p.state, _o.currency)
@@ -57,9 +59,11 @@ def read(tx: Tx) -> list[Vital]:
         for statement in (_UNPAID, _UNDELIVERED)
     )
     flagged = dict.fromkeys(get_args(alerts.Kind), 0) | dict(tx.all(_ALERTS))
-    waiting = max(
-        age(tx.now, at, never=0) for at in (tx.scalar(_LONGEST_DUE, now=tx.now), tx.scalar(_FIRST_UNPUBLISHED))
-    )
+    behind = subscribers.behind(tx)
+    lags = {backlog.subscriber: age(tx.now, backlog.since) for backlog in behind}
+    oldest = (tx.scalar(_LONGEST_DUE, now=tx.now), tx.scalar(_FIRST_UNPUBLISHED), *(b.since for b in behind))
+    waiting = max(age(tx.now, at, never=0) for at in oldest)
+    failing = sum(backlog.last_error is not None for backlog in behind)
     captured, refunded = _last_day(tx)
     return [
         Vital("orders_unpaid", "Orders waiting for payment, by time since placed", unpaid, "at_least"),
@@ -70,14 +74,16 @@ def read(tx: Tx) -> list[Vital]:
         Vital("alerts_open", "Alerts that staff have yet to resolve", flagged, "kind"),
         Vital("checkouts_open", "Checkouts holding stock", tx.scalar(_OPEN_CHECKOUTS)),
         Vital("operations_unanswered", "Captures, voids and refunds awaiting Stripe's answer", tx.scalar(_UNANSWERED)),
-        Vital("outbox_age_seconds", "How long the oldest due task or new event has waited", waiting),
+        Vital("outbox_age_seconds", "How long the oldest due task or event has waited", waiting),
         Vital("outbox_dead_tasks", "Tasks that failed every attempt, or were refused for good", tx.scalar(_DEAD)),
+        Vital("subscribers_failing", "Subscribers stopped at an event", failing),
+        Vital("subscriber_lag_seconds", "How far each subscriber that has failed is behind", lags, "subscriber"),
     ]
 
 
-def _last_day(tx: Tx) -> tuple[dict[str, int], dict[str, int]]:
+def _last_day(tx: Tx) -> tuple[dict[str, float], dict[str, float]]:
     """Both have the same currencies, so that one can be divided by the other."""
-    moved: Counter[tuple[str, str]] = Counter()
+    moved: defaultdict[tuple[str, str], float] = defaultdict(float)
     for kind, state, currency, amount in tx.all(_MOVED, since=tx.now - timedelta(days=1), now=tx.now):
         moved[kind, currency] += amount if state in ("pending", "succeeded") else 0
     currencies = sorted({currency for _, currency in moved})

@@ -70,6 +70,21 @@ class Tx:
             self._cursor.executemany(compiled.sql, map(compiled.arguments, rows))
         return int(self._cursor.rowcount)
 
+    def attempt(self, work: Callable[[], object]) -> Exception | None:
+        """If `work` fails, undoes only what it wrote, and returns its error."""
+        self._cursor.execute("SAVEPOINT attempt")
+        failure = None
+        try:
+            work()
+        except Exception as error:
+            try:
+                self._cursor.execute("ROLLBACK TO attempt")
+            except Exception:  # the error ended the whole transaction, as a full disk or a lost connection does
+                raise error from None
+            failure = error
+        self._cursor.execute("RELEASE attempt")
+        return failure
+
     def lock(self, name: str) -> None:
         """Waits for, and holds until the end, a lock on something that has no row yet."""
         if self.shared.dialect.name != "sqlite":  # where a writer is alone already

@@ -32,9 +32,10 @@ JOBS = (
 )
 
 
-def subscribers(ctx: Context) -> list[Subscriber]:
+def subscribers(ctx: Context) -> dict[str, Subscriber]:
     """Called as the shop opens, so that wrong mail settings are refused then."""
-    return [register.issue, partial(mailing.queue, has_relay=relay.is_configured(ctx)), deliveries.queue]
+    mail = partial(mailing.queue, has_relay=relay.is_configured(ctx))
+    return {"invoices": register.issue, "email": mail, "webhooks": deliveries.queue}
 
 
 class Mail(Group):

@@ -10,7 +10,7 @@ from tillwright.fulfillment import settle
 from tillwright.jobs import reconcile, schedule
 from tillwright.jobs.runner import Runner
 from tillwright.orders.edit import SETTLE_TASK
-from tillwright.outbox import events, tasks
+from tillwright.outbox import events, subscribers, tasks
 
 
 class Alerts(Group):
@@ -30,12 +30,13 @@ class Jobs(Group):
     dead_tasks = UseCase(tasks.dead)
     retry_task = UseCase(tasks.retry)
     discard_task = UseCase(tasks.discard)
+    skip_event = UseCase(subscribers.skip)
 
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
         handlers = {SETTLE_TASK: settle.run_task, reconcile.RECHECK_TASK: reconcile.recheck, **notifying.HANDLERS}
-        subscribers = (*notifying.subscribers(ctx), *reporting.SUBSCRIBERS)
-        self._runner = Runner(ctx, (*schedule.JOBS, *notifying.JOBS), handlers, subscribers)
+        subscribed = {**notifying.subscribers(ctx), **reporting.SUBSCRIBERS}
+        self._runner = Runner(ctx, (*schedule.JOBS, *notifying.JOBS), handlers, subscribed)
 
     def run_due(self) -> None:
         """Does everything that is due now, on this thread, and returns."""

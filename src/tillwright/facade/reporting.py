@@ -1,10 +1,13 @@
 """Figures for the dashboard."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
+
 from tillwright.facade.binding import Group, UseCase
 from tillwright.outbox.events import Subscriber
 from tillwright.reports import attention, sales
 
-SUBSCRIBERS: tuple[Subscriber, ...] = (sales.roll_up,)
+SUBSCRIBERS: Mapping[str, Subscriber] = MappingProxyType({"sales": sales.roll_up})
 
 
 class Reports(Group):

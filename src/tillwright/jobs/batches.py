@@ -2,7 +2,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from tillwright.context import Context
-from tillwright.errors import Refusal
+from tillwright.errors import Refusal, Unavailable
 from tillwright.logs import log
 
 T = TypeVar("T")
@@ -19,3 +19,9 @@ def each(ctx: Context, items: Iterable[T], work: Callable[[Context, T], object])
             expected = isinstance(error, Refusal)
             log.warning("job.item_failed", work=work.__name__, cause=str(error), exc_info=not expected)
     return failures
+
+
+def all_of(ctx: Context, items: Iterable[T], work: Callable[[Context, T], object]) -> None:
+    """Like `each`, and then fails if any item did, so that the job is not shown as having succeeded."""
+    if failures := each(ctx, items, work):
+        raise Unavailable(f"It failed for {failures} of its records. The log has the causes, as job.item_failed.")

@@ -13,7 +13,9 @@ from tillwright.jobs import schedule
 from tillwright.jobs.lane import Lane
 from tillwright.jobs.schedule import Job
 from tillwright.logs import log
-from tillwright.outbox import events, tasks
+from tillwright.outbox import tasks
+from tillwright.outbox.events import Subscriber
+from tillwright.outbox.subscribers import publish
 from tillwright.outbox.tasks import Handler
 
 IDLE_SECONDS = 0.5
@@ -29,7 +31,7 @@ class Runner:
     ctx: Context
     jobs: Sequence[Job]
     handlers: Mapping[str, Handler]
-    subscribers: Sequence[events.Subscriber]
+    subscribers: Mapping[str, Subscriber]
 
     def run_due(self) -> None:
         """Does everything that is due now, on this thread, and returns."""
@@ -60,8 +62,8 @@ class Runner:
     def _lanes(self) -> list[Lane]:
         return [Lane(self.ctx, name, self.handlers) for name in sorted(set(map(tasks.lane_of, self.handlers)))]
 
-    def _publish(self, size: int = 200) -> bool:
-        return events.publish(self.ctx, self.subscribers, size) == size
+    def _publish(self) -> bool:
+        return publish(self.ctx, self.subscribers)
 
 
 def _work_here(lane: Lane) -> bool:

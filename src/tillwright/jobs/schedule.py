@@ -15,10 +15,11 @@ from tillwright.errors import Refusal
 from tillwright.fields import Instant
 from tillwright.fulfillment import deadlines
 from tillwright.jobs import cleanup
-from tillwright.jobs.batches import each
+from tillwright.jobs.batches import all_of
 from tillwright.jobs.reconcile import reconcile
 from tillwright.logs import log
 from tillwright.outbox.failures import describe
+from tillwright.outbox.subscribers import Backlog, behind
 
 # A job whose worker dies is due again after this. One that outlasts it may overlap itself, which is safe.
 RETRY = timedelta(minutes=5)
@@ -56,20 +57,21 @@ class JobRun(Struct, frozen=True):
 class JobStatus(Struct, frozen=True):
     running: bool  # false if no job has run lately
     jobs: list[JobRun]
+    backlogs: list[Backlog]  # empty unless a subscriber has failed and not yet caught up
 
 
 JOBS = (
-    Job("hold_expiry", timedelta(seconds=20), lambda ctx, _: each(ctx, expiry.due(ctx), expiry.expire), "holds"),
+    Job("hold_expiry", timedelta(seconds=20), lambda ctx, _: all_of(ctx, expiry.due(ctx), expiry.expire), "holds"),
     Job("reconciler", timedelta(minutes=5), reconcile),
     Job(
         "capture_deadlines",
         timedelta(minutes=15),
-        lambda ctx, _: each(ctx, deadlines.lapsing(ctx), deadlines.capture_before_lapse),
+        lambda ctx, _: all_of(ctx, deadlines.lapsing(ctx), deadlines.capture_before_lapse),
     ),
     Job(
         "unpaid_orders",
         timedelta(minutes=15),
-        lambda ctx, _: each(ctx, deadlines.overdue(ctx), deadlines.end_overdue),
+        lambda ctx, _: all_of(ctx, deadlines.overdue(ctx), deadlines.end_overdue),
     ),
     Job("cart_expiry", timedelta(days=1), lambda ctx, _: cleanup.expire_carts(ctx)),
     Job("cleanup", timedelta(weeks=1), lambda ctx, _: cleanup.clean_up(ctx)),
@@ -77,10 +79,11 @@ JOBS = (
 
 
 def status(ctx: Context) -> JobStatus:
-    """When each background job last ran."""
+    """When each background job last ran, and which subscribers are behind."""
     with ctx.read() as tx:
         runs = [JobRun(*row) for row in tx.all(_ALL)]
-        return JobStatus(any(r.last_run_at and r.last_run_at > tx.now - STALE_AFTER for r in runs), runs)
+        running = any(r.last_run_at and r.last_run_at > tx.now - STALE_AFTER for r in runs)
+        return JobStatus(running, runs, behind(tx))
 
 
 def run_if_due(ctx: Context, jobs: list[Job]) -> None:

@@ -61,6 +61,7 @@ class Event(Struct, frozen=True):
     position: int | None
 
 
+# Does all its work in the transaction it is given, and relies on no other subscriber having run.
 Subscriber = Callable[[Tx, Sequence[Event]], None]
 
 
@@ -81,21 +82,28 @@ def latest_about(tx: Tx, subject: str) -> Event | None:
     return next(iter(_events(tx.all(_LATEST_ABOUT, subject=subject))), None)
 
 
-def publish(ctx: Context, subscribers: Sequence[Subscriber], size: int = 200) -> int:
-    """Gives new events their place in the feed and shows each, exactly once, to the subscribers."""
-    with ctx.read() as tx:
-        if not tx.one(_UNPUBLISHED, size=1):
-            return 0
-    with ctx.write() as tx:
-        feed = tx.get(event_feed, 1, lock=True)
-        assert feed is not None
-        fresh = _events(tx.all(_UNPUBLISHED, size=size))
-        places = [{"event": event.id, "position": n} for n, event in enumerate(fresh, feed.position + 1)]
-        tx.many(_PUBLISH, places)
-        tx.update(event_feed, 1, position=feed.position + len(fresh))
-        for subscriber in subscribers:
-            subscriber(tx, fresh)
-    return len(fresh)
+def any_unpublished(tx: Tx) -> bool:
+    return tx.one(_UNPUBLISHED, size=1) is not None
+
+
+def lock_feed(tx: Tx) -> int:
+    """Publishers take turns here. Returns the feed's last position."""
+    feed = tx.get(event_feed, 1, lock=True)
+    assert feed is not None
+    return int(feed.position)
+
+
+def add_to_feed(tx: Tx, size: int) -> tuple[list[Event], int]:
+    """Gives new events their positions. Returns them, and the feed's last position."""
+    end = lock_feed(tx)
+    fresh = [Event(*row._replace(position=n)) for n, row in enumerate(tx.all(_UNPUBLISHED, size=size), end + 1)]
+    tx.many(_PUBLISH, [{"event": event.id, "position": event.position} for event in fresh])
+    tx.update(event_feed, 1, position=end + len(fresh))
+    return fresh, end + len(fresh)
+
+
+def after(tx: Tx, position: int, size: int) -> list[Event]:
+    return _events(tx.all(_FEED, after=position, size=size))
 
 
 def feed(ctx: Context, *, limit: Limit = 100, cursor: Cursor = None) -> Page[Event]:

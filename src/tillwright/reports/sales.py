@@ -11,7 +11,7 @@ from sqlalchemy import BigInteger, Table, bindparam, select
 from tillwright import profile
 from tillwright.context import Context
 from tillwright.db import Tx
-from tillwright.db.schema import Key, among, column, metadata, upsert
+from tillwright.db.schema import Json, Key, among, column, metadata, replacing
 from tillwright.orders.tables import orders
 from tillwright.outbox.events import Event
 
@@ -22,12 +22,13 @@ daily_sales = Table(
     metadata,
     column("day", Key, primary_key=True),  # ISO 8601, in the shop's time zone as it then was
     column("currency", Key, primary_key=True),
-    *(column(name, BigInteger) for name in _FIGURES),
+    column("orders", BigInteger),
+    # Digits, added up in Python: a day's sum can pass 64 bits, and SQLite has no larger exact number.
+    column("ordered", Json(int)),
+    column("credited", Json(int)),
 )
-_new = upsert(daily_sales)
-_ADD = _new.on_conflict_do_update(
-    index_elements=["day", "currency"], set_={name: daily_sales.c[name] + _new.excluded[name] for name in _FIGURES}
-)
+_SAVE = replacing(daily_sales)
+_ON_DAYS = select(daily_sales).where(among(daily_sales.c.day, "days"))
 _SINCE = select(daily_sales).where(daily_sales.c.day >= bindparam("first"))
 _ORDERS = select(orders.c.id, orders.c.currency, orders.c.total).where(among(orders.c.id, "ids"))
 
@@ -40,6 +41,7 @@ class Day(Struct, frozen=True):
 
 
 def roll_up(tx: Tx, events: Sequence[Event]) -> None:
+    """A subscriber. Publishers take turns, so nobody else changes a day between its reading and writing."""
     relevant = [event for event in events if event.type in ("order.placed", "refund.created")]
     if not relevant:
         return
@@ -47,17 +49,20 @@ def roll_up(tx: Tx, events: Sequence[Event]) -> None:
     zone = profile.current(tx).zone()
     sums: dict[tuple[str, str], Counter[str]] = {}
     for event in relevant:
-        if order := known.get(event.subject):  # raising here would stop invoices and email too
+        if order := known.get(event.subject):
             figures = sums.setdefault((event.at.astimezone(zone).date().isoformat(), order.currency), Counter())
             if event.type == "order.placed":
                 figures.update(orders=1, ordered=order.total)
             else:
                 figures.update(credited=event.data.get("amount", 0))
+    for row in tx.all(_ON_DAYS, days={day for day, _ in sums}):
+        if (row.day, row.currency) in sums:
+            sums[row.day, row.currency].update({name: getattr(row, name) for name in _FIGURES})
     rows = [
         {"day": day, "currency": currency} | {name: figures[name] for name in _FIGURES}
         for (day, currency), figures in sums.items()
     ]
-    tx.many(_ADD, rows)
+    tx.many(_SAVE, rows)
 
 
 def by_day(ctx: Context, *, days: Annotated[int, Meta(ge=1, le=800)] = 30) -> dict[str, list[Day]]:

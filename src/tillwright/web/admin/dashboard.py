@@ -1,11 +1,14 @@
 """The first page: sales, and one list of what needs attention."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 from types import MappingProxyType
 
+from tillwright.errors import NotFound
 from tillwright.money import divide
+from tillwright.outbox.subscribers import Backlog
 from tillwright.reports.attention import MAX_COUNTED, Concern
 from tillwright.reports.sales import Day
 from tillwright.web.admin import going_live, wording
@@ -43,6 +46,15 @@ _WAITING = MappingProxyType(
         "ready": ("Not collected yet", "Open order", "/admin/orders/{order}"),
         "pending_payment": ("Still unpaid", "Settle payment", "/admin/orders/{order}"),
         "dispatched": ("Parcel not delivered", "Trace", "/admin/orders/{order}#parcels"),
+    }
+)
+# By subscriber: what has stopped, and what is lost if it skips an event.
+_STOPPED = MappingProxyType(
+    {
+        "invoices": ("Invoices are not being issued", "Its invoice or credit note will never be issued."),
+        "email": ("Emails are not being written", "Its emails will never be sent."),
+        "webhooks": ("Webhooks are not being sent", "No webhook will be told of it."),
+        "sales": ("Sales figures are not being updated", "It will be missing from the sales figures."),
     }
 )
 
@@ -107,6 +119,13 @@ def discard_task(desk: Desk) -> Reply:
     return Done("/admin", "Discarded.")
 
 
+def skip_event(desk: Desk) -> Reply:
+    if not (event := desk.visit.query("event")).isdecimal() or len(event) > 18:
+        raise NotFound("There is no such event.")
+    desk.shop.jobs.skip_event(desk.key, int(event))
+    return Done("/admin", "Skipped.")
+
+
 def _attention(desk: Desk, limit: int) -> tuple[list[Item], bool]:
     jobs, found = desk.shop.jobs.status(), desk.shop.reports.attention(limit=limit)
     look = [Go("See jobs", "/admin/go-live", reads=True)]
@@ -114,8 +133,18 @@ def _attention(desk: Desk, limit: int) -> tuple[list[Item], bool]:
     if not jobs.running:
         advice = "Holds are not released, no email is sent and sales figures lag. Run “tillwright worker”."
         items.insert(0, Item("Background jobs are not running", advice, look))
-    numbers = desk.shop.reports.order_numbers([c.order_id for c in found.concerns if c.order_id])
+    stopped = [backlog for backlog in jobs.backlogs if backlog.last_error]
+    subjects = [b.subject for b in stopped] + [c.order_id for c in found.concerns if c.order_id]
+    numbers = desk.shop.reports.order_numbers(subjects)
+    items += [_stopped(backlog, numbers.get(backlog.subject)) for backlog in stopped]
     return items + [_item(c, numbers.get(c.order_id or "")) for c in found.concerns], found.more
+
+
+def _stopped(backlog: Backlog, number: int | None) -> Item:
+    title, loss = _STOPPED[backlog.subscriber]
+    detail = f"This keeps failing on an event ({backlog.event_type}), and later ones are waiting. {backlog.last_error}"
+    skip = Do("Skip event", at("/admin/tasks/skip-event", id=backlog.subscriber, event=backlog.event_id), warning=loss)
+    return Item(title, detail, [skip], since=backlog.since, order=number)
 
 
 def _item(concern: Concern, number: int | None) -> Item:
@@ -155,7 +184,7 @@ def _change(now: int, then: int) -> str:
 
 def _round_up(peak: int) -> int:
     """The top of the chart: a round number that divides into four round steps."""
-    tops: list[int] = [n * 10**power for power in range(2, 20) for n in (4, 6, 8, 12, 20, 28)]
+    tops: Iterator[int] = (n * 10**power for power in count(2) for n in (4, 6, 8, 12, 20, 28))
     return next(top for top in tops if top >= peak)
 
 
@@ -165,4 +194,5 @@ ROUTES = (
     *action("/admin/alerts/dismiss", dismiss_alert),
     *action("/admin/tasks/retry", retry_task),
     *action("/admin/tasks/discard", discard_task),
+    *action("/admin/tasks/skip-event", skip_event),
 )

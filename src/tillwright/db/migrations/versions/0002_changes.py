@@ -1,6 +1,7 @@
 """Written by `make migration` from the tables. Changes to rows are in `steps_0002`."""
 
 import sqlalchemy as sa
+from alembic import op
 
 from tillwright.db.migrations import steps
 
@@ -15,5 +16,16 @@ MOMENT = sa.DateTime(timezone=True).with_variant(sa.Text(), "sqlite")
 def upgrade() -> None:
     steps.run(revision, "before")
     steps.report("Changing tables.")
+    op.create_table(
+        "subscriber_backlogs",
+        sa.Column("subscriber", KEY, nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("tried_at", MOMENT, nullable=False),
+        sa.PrimaryKeyConstraint("subscriber", name=op.f("pk_subscriber_backlogs")),
+    )
+    with op.batch_alter_table("daily_sales", schema=None) as batch_op:
+        batch_op.alter_column("ordered", existing_type=sa.BIGINT(), type_=sa.Text(), existing_nullable=False)
+        batch_op.alter_column("credited", existing_type=sa.BIGINT(), type_=sa.Text(), existing_nullable=False)
 
     steps.run(revision, "after")
