@@ -27,7 +27,7 @@ def connecting_with(shop, statement):
     event.remove(shop.ctx.db.engine, "connect", run)
 
 
-def test_a_full_database_says_so_and_recovers(shop):
+def test_a_full_database_says_so_and_can_still_be_read(shop):
     product = {"title": "Mug", "description": "Stoneware. " * 1000, "variants": [{"sku": "A", "prices": {"GBP": 1}}]}
     with (
         connecting_with(shop, "PRAGMA max_page_count = 1"),
@@ -35,7 +35,7 @@ def test_a_full_database_says_so_and_recovers(shop):
     ):
         shop.products.create(product)
     assert refusal.value.__cause__.sqlite_errorcode == sqlite3.SQLITE_FULL
-    assert shop.products.create(product)
+    assert shop.products.list().items == []
 
 
 @pytest.mark.both_databases

@@ -75,7 +75,7 @@ class Database:
                 raise
             raise outages.refusal(error) from error
         except self._driver.InternalError as error:
-            if not (write and outages.is_storage_fault(error)):  # a reader that writes is a fault in the code
+            if not (write and outages.is_read_only(error)):  # a reader that writes is a fault in the code
                 raise
             raise outages.refusal(error) from error
         except self._driver.IntegrityError as error:
@@ -109,7 +109,7 @@ class Database:
             connection.invalidate()
         else:
             # A connection stays read-only after its disk is mended, or another server has become the primary.
-            if outages.is_storage_fault(cause):
+            if outages.is_read_only(cause):
                 connection.invalidate()
 
     def close(self) -> None:

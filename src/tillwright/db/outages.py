@@ -26,8 +26,8 @@ def code_of(error: BaseException) -> str | None:
     return getattr(error, "sqlstate", None)
 
 
-def is_storage_fault(error: BaseException) -> bool:
-    return code_of(error) in _STORAGE_FAULTS
+def is_read_only(error: BaseException) -> bool:
+    return _STORAGE_FAULTS.get(code_of(error) or "") == _READ_ONLY
 
 
 def refusal(error: BaseException) -> Unavailable:
