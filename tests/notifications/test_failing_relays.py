@@ -177,7 +177,7 @@ def test_a_slow_message_holds_up_no_other(live, relay, stack):
     wait_until(lambda: relay.received)
     buy(live)
     wait_until(lambda: len(relay.received) == 2 and len(waiting(live)) == 1, 20)
-    assert relay.received == ["slow@example.com", "shopper@example.com"]
+    assert (relay.received, waiting(live)[0].last_error) == (["slow@example.com", "shopper@example.com"], None)
 
 
 def test_a_worker_that_stops_finishes_what_it_began_and_gives_back_the_rest(live, relay):

@@ -27,7 +27,7 @@ def stack():
 
 def open_shop(stack, url):
     shop = stack.enter_context(Shop.create(url, currency="GBP", country="GB", settings=SETTINGS))
-    market = Market(shop, None, None)
+    market = Market(shop, None, None).set_up()
     market.product("A", 1000)
     return market
 

@@ -28,14 +28,15 @@ def connecting_with(shop, statement):
 
 
 def test_a_full_database_says_so_and_can_still_be_read(shop):
-    product = {"title": "Mug", "description": "Stoneware. " * 1000, "variants": [{"sku": "A", "prices": {"GBP": 1}}]}
+    cart = shop.carts.create()
     with (
         connecting_with(shop, "PRAGMA max_page_count = 1"),
         pytest.raises(Unavailable, match="disk is full") as refusal,
     ):
-        shop.products.create(product)
+        for _ in range(2000):  # until the file's free pages are used up
+            shop.carts.create()
     assert refusal.value.__cause__.sqlite_errorcode == sqlite3.SQLITE_FULL
-    assert shop.products.list().items == []
+    assert shop.carts.get(cart.id)
 
 
 @pytest.mark.both_databases
