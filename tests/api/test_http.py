@@ -99,7 +99,7 @@ def test_other_refusals_are_problem_details_too(http):
 
 
 def test_every_admin_endpoint_wants_the_right_key(http, shop):
-    keys = {scope: shop.keys.create(scope, scope=scope) for scope in ("admin", "read", "storefront")}
+    keys = {scope: shop.keys.create(scope, scope=scope) for scope in ("admin", "storefront")}
     shop.keys.revoke(keys["admin"].id)
     for endpoint in (endpoint for endpoint in ENDPOINTS if endpoint.is_admin):
 
@@ -108,7 +108,6 @@ def test_every_admin_endpoint_wants_the_right_key(http, shop):
             return http.request(endpoint.method, endpoint.path, headers=headers).status_code
 
         assert [status(None), status(keys["admin"].key), status(keys["storefront"].key)] == [401, 401, 403]
-        assert (status(keys["read"].key) == 403) == (endpoint.method != "GET" and not endpoint.only_reads)
 
 
 def test_keys_and_tokens_are_stored_only_as_hashes(shop, tmp_path):

@@ -39,7 +39,9 @@ def keys() -> None:
 
 @keys.command("create")
 @click.argument("name")
-@click.option("--scope", type=click.Choice(["admin", "read", "storefront"]), default="admin", show_default=True)
+@click.option(
+    "--scope", type=click.Choice(["admin", "read", "metrics", "storefront"]), default="admin", show_default=True
+)
 def create_key(name: str, scope: Any) -> None:
     """Print a new key. It cannot be shown again."""
     click.echo(open_shop().keys.create(name, scope=scope).key)

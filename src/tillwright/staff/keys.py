@@ -18,8 +18,7 @@ from tillwright.ids import new_id
 from tillwright.outbox import events
 from tillwright.paging import Cursor, Limit, Page, page_of_all
 
-# A storefront key only lets a front end's server say which shopper a request is for; `read` only reads.
-Scope = Literal["admin", "read", "storefront"]
+Scope = Literal["admin", "read", "metrics", "storefront"]  # `permissions` says what each may do
 PREFIX = "twk"
 
 api_keys = Table(

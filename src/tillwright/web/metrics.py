@@ -41,7 +41,7 @@ class Metrics:
 
     def handlers(self) -> list[HTTPRouteHandler]:
         def render(request: AnyRequest) -> bytes:
-            admin_shop(self._site, request, reading=True)
+            admin_shop(self._site, request, "metrics")
             from prometheus_client import generate_latest
 
             return generate_latest(self)

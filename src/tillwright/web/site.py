@@ -10,8 +10,10 @@ from typing import Any, Literal, TypeVar
 
 from litestar import Request
 
-from tillwright.errors import InvalidInput, SetupError
+from tillwright.errors import Forbidden, InvalidInput, SetupError
 from tillwright.shop import Shop
+from tillwright.staff.keys import ApiKey
+from tillwright.staff.permissions import Permission, allows
 
 T = TypeVar("T")
 AnyRequest = Request[Any, Any, Any]
@@ -37,11 +39,18 @@ class Site:
         context = contextvars.copy_context()
         return await asyncio.get_running_loop().run_in_executor(self._pools[pool], context.run, work)
 
+    def api_key(self, token: str, needs: Permission) -> ApiKey:
+        """Reads the database, so call it inside `run`."""
+        key = self.shop.keys.authenticate(token)
+        if not allows(key.scope, needs):
+            raise Forbidden(f"A {key.scope} key may not do this.")
+        return key
+
     def client(self, request: AnyRequest) -> str:
         """The shopper's address, for throttles. May read the database, so call it inside `run`."""
         headers = request.headers
         if (key := headers.get("tillwright-storefront-key")) is not None:
-            self.shop.keys.authenticate(key)
+            self.api_key(key, "pass_on_addresses")
             if (passed_on := _address(headers.get("tillwright-client-ip", ""))) is None:
                 raise InvalidInput("Tillwright-Client-IP must be the shopper's IP address.")
             return str(passed_on)

@@ -16,7 +16,15 @@ _ROLES = (
     "Read-only members can change nothing."
 )
 _SCOPE = choice(
-    "scope", "Access", {"admin": "Read and change", "read": "Read only", "storefront": "Storefront server only"}
+    "scope",
+    "Access",
+    {
+        "admin": "Read and change",
+        "read": "Read only",
+        "metrics": "Metrics only",
+        "storefront": "Storefront server only",
+    },
+    "Read and change can do all that an owner can. Read only sees what read-only staff see.",
 )
 
 

@@ -18,6 +18,7 @@ from tillwright.facade.setup import (
     Skus,
     TaxRates,
 )
+from tillwright.staff.permissions import Permission
 from tillwright.web.api.endpoint import Endpoint
 
 ROOT = "/api/admin"
@@ -30,7 +31,7 @@ ORDER, SHIPMENT, RETURN = (
 _act = partial(Endpoint, "POST", pool="provider")
 
 
-def resource(name: str, key: str, group: Any) -> list[Endpoint]:
+def resource(name: str, key: str, group: Any, needs: Permission | None = None) -> list[Endpoint]:
     """Whichever of list, create, get, update and delete the group has."""
     many, one = f"{ROOT}/{name}", f"{ROOT}/{name}/{{{key}}}"
     shapes: dict[str, tuple[Any, str]] = {
@@ -41,15 +42,15 @@ def resource(name: str, key: str, group: Any) -> list[Endpoint]:
         "delete": ("DELETE", one),
     }
     return [
-        Endpoint(method, path, getattr(group, action), creates=action == "create")
+        Endpoint(method, path, getattr(group, action), creates=action == "create", needs=needs)
         for action, (method, path) in shapes.items()
         if hasattr(group, action)
     ]
 
 
 ENDPOINTS = (
-    Endpoint("GET", f"{ROOT}/shop", Profile.get),
-    Endpoint("PATCH", f"{ROOT}/shop", Profile.update),
+    Endpoint("GET", f"{ROOT}/shop", Profile.get, needs="manage"),
+    Endpoint("PATCH", f"{ROOT}/shop", Profile.update, needs="manage"),
     *resource("locations", "code", Locations),
     *resource("products", "product_id", Products),
     Endpoint("POST", ROOT + "/products/{product_id}/variants", Products.add_variant, creates=True),
@@ -62,7 +63,7 @@ ENDPOINTS = (
     *resource("shipping-methods", "code", ShippingMethods),
     *resource("promotions", "promotion_id", Promotions),
     Endpoint("GET", ROOT + "/promotions/{promotion_id}/uses", Promotions.times_used),
-    Endpoint("GET", ROOT + "/promotions/{promotion_id}/codes", Promotions.codes),
+    Endpoint("GET", ROOT + "/promotions/{promotion_id}/codes", Promotions.codes, needs="download"),
     Endpoint(
         "POST",
         ROOT + "/promotions/{promotion_id}/codes",
@@ -72,8 +73,8 @@ ENDPOINTS = (
     ),
     *resource("customers", "customer_id", Customers),
     Endpoint("POST", ROOT + "/customers/{customer_id}/tokens", Accounts.mint_session, creates=True),
-    *resource("keys", "key_id", Keys),
-    Endpoint("DELETE", ROOT + "/keys/{key_id}", Keys.revoke),
+    *resource("keys", "key_id", Keys, needs="manage"),
+    Endpoint("DELETE", ROOT + "/keys/{key_id}", Keys.revoke, needs="manage"),
     *resource("orders", "order_id", Orders),
     Endpoint("GET", f"{ORDER}/timeline", Orders.timeline),
     Endpoint("GET", f"{ORDER}/explanation", Orders.explain),
@@ -84,7 +85,7 @@ ENDPOINTS = (
     _act(f"{ORDER}/address", Orders.correct_address),
     _act(f"{ORDER}/ready", Orders.mark_ready),
     _act(f"{ORDER}/cancellations", Orders.cancel, creates=True),
-    Endpoint("POST", f"{ORDER}/cancellations/preview", Orders.preview_cancellation, only_reads=True),
+    Endpoint("POST", f"{ORDER}/cancellations/preview", Orders.preview_cancellation, needs="view"),
     Endpoint("GET", f"{ORDER}/suggested-shipments", Shipments.suggest),
     _act(f"{ORDER}/shipments", Shipments.create, creates=True),
     Endpoint("GET", SHIPMENT, Shipments.get),
@@ -93,16 +94,16 @@ ENDPOINTS = (
     *(_act(f"{SHIPMENT}/{s}", getattr(Shipments, s)) for s in ("dispatch", "collect", "deliver", "lose", "reship")),
     _act(f"{ORDER}/returns", Returns.create, creates=True),
     _act(f"{ORDER}/unannounced-returns", Returns.receive_unannounced, creates=True),
-    Endpoint("POST", f"{ORDER}/unannounced-returns/preview", Returns.preview_unannounced, only_reads=True),
+    Endpoint("POST", f"{ORDER}/unannounced-returns/preview", Returns.preview_unannounced, needs="view"),
     Endpoint("GET", f"{ROOT}/returns", Returns.list),
     Endpoint("GET", RETURN, Returns.get),
     *(
         _act(f"{RETURN}/{step}", getattr(Returns, step))
         for step in ("approve", "reject", "ship", "receive", "inspect", "refund", "exchange")
     ),
-    Endpoint("POST", f"{RETURN}/refund/preview", Returns.preview_refund, only_reads=True),
+    Endpoint("POST", f"{RETURN}/refund/preview", Returns.preview_refund, needs="view"),
     _act(f"{ORDER}/refunds", Refunds.create, creates=True),
-    Endpoint("POST", f"{ORDER}/refunds/preview", Refunds.preview, only_reads=True),
+    Endpoint("POST", f"{ORDER}/refunds/preview", Refunds.preview, needs="view"),
     Endpoint("GET", ROOT + "/refunds/{refund_id}", Refunds.get),
     _act(ROOT + "/refunds/{refund_id}/reissue", Refunds.reissue),
     _act(ROOT + "/refunds/{refund_id}/mark-paid", Refunds.mark_paid),

@@ -87,7 +87,7 @@ def _plain_routes(site: Site) -> list[HTTPRouteHandler]:
 
     @post(f"{admin.ROOT}/images", request_max_body_size=media.MAX_BYTES)
     async def upload_image(request: AnyRequest) -> media.Upload:
-        acting = await site.run(lambda: admin_shop(site, request, reading=False))
+        acting = await site.run(lambda: admin_shop(site, request, "change"))
         content = await request.body()
         return await site.run(lambda: acting.products.upload_image(content), "heavy")
 

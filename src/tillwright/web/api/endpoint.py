@@ -13,12 +13,13 @@ from typing import Any, Literal, get_origin
 
 import msgspec
 
-from tillwright.errors import Forbidden, InvalidInput, NotSignedIn
+from tillwright.errors import InvalidInput, NotSignedIn
 from tillwright.facade.binding import UseCase
 from tillwright.fields import Record
 from tillwright.paging import Cursor, Limit, Page, page_of_all
 from tillwright.shop import Shop
 from tillwright.staff import keys
+from tillwright.staff.permissions import Permission
 from tillwright.validation import Checker, wire_type
 from tillwright.web.edge import SLASH
 from tillwright.web.site import AnyRequest, Pool, Site
@@ -32,7 +33,7 @@ class Endpoint:
     creates: bool = False
     pool: Pool = "quick"
     bearer_as: str | None = None  # the parameter that takes the bearer token itself
-    only_reads: bool = False  # a POST that a read-only key may make
+    needs: Permission | None = None  # in the admin API; by default `view` for a GET, and otherwise `change`
 
     @property
     def is_admin(self) -> bool:
@@ -93,9 +94,8 @@ class Endpoint:
         return Checker(msgspec.defstruct(name, fields, bases=(Record,), frozen=True, kw_only=True))
 
     def answer(self, site: Site, request: AnyRequest, body: bytes) -> bytes:
-        shop = (
-            admin_shop(site, request, reading=self.method == "GET" or self.only_reads) if self.is_admin else site.shop
-        )
+        needs = self.needs or ("view" if self.method == "GET" else "change")
+        shop = admin_shop(site, request, needs) if self.is_admin else site.shop
         arguments = {name: request.path_params[name].replace(SLASH, "/") for name in self.path_names}
         arguments |= self._from_headers(site, request)
         given = self.checker.decode(body or b"{}") if self.has_body else self._from_query(request.query_params)
@@ -146,9 +146,7 @@ def bearer(request: AnyRequest, *, required: bool) -> str | None:
     return None
 
 
-def admin_shop(site: Site, request: AnyRequest, *, reading: bool) -> Shop:
+def admin_shop(site: Site, request: AnyRequest, needs: Permission) -> Shop:
     """The shop, acting as the request's API key. Reads the database, so call it inside `Site.run`."""
-    key = site.shop.keys.authenticate(bearer(request, required=True) or "")
-    if key.scope != "admin" and not (reading and key.scope == "read"):
-        raise Forbidden(f"A {key.scope} key may not do this.")
+    key = site.api_key(bearer(request, required=True) or "", needs)
     return site.acting_as(f"key: {key.name}")

@@ -14,9 +14,9 @@ from tillwright.web.api.openapi import refusals
 from tillwright.web.site import AnyRequest, Site
 
 ENDPOINTS = (
-    *resource("webhooks", "endpoint_id", Webhooks),
-    Endpoint("GET", ROOT + "/webhooks/{endpoint_id}/deliveries", Webhooks.deliveries),
-    Endpoint("POST", ROOT + "/webhook-deliveries/{delivery_id}/replay", Webhooks.replay, creates=True),
+    *resource("webhooks", "endpoint_id", Webhooks, needs="manage"),
+    Endpoint("GET", ROOT + "/webhooks/{endpoint_id}/deliveries", Webhooks.deliveries, needs="manage"),
+    Endpoint("POST", ROOT + "/webhook-deliveries/{delivery_id}/replay", Webhooks.replay, creates=True, needs="manage"),
     Endpoint("GET", f"{ORDER}/documents", Invoices.for_order),
     Endpoint("GET", f"{ROOT}/mail", Mail.list_redacted),
     # A POST, so that a read-only key cannot take a password reset link.
@@ -59,7 +59,7 @@ def handlers(site: Site) -> list[HTTPRouteHandler]:
 
     @get(ROOT + "/orders/{order_id:str}/documents/{document_id:str}")
     async def document(request: AnyRequest) -> Response[str]:
-        page = await site.run(lambda: admin_shop(site, request, reading=True).invoices.html(**request.path_params))
+        page = await site.run(lambda: admin_shop(site, request, "view").invoices.html(**request.path_params))
         return Response(page, media_type="text/html", headers={"cache-control": "no-store"})
 
     @post(ONE_CLICK_PATH, status_code=204)

@@ -20,8 +20,8 @@ from tillwright.web.site import AnyRequest, Site
 
 # By POST, to keep the email address out of URLs and so out of logs.
 ENDPOINTS = (
-    Endpoint("POST", f"{ROOT}/privacy/export", Privacy.export),
-    Endpoint("POST", f"{ROOT}/privacy/erase", Privacy.erase),
+    Endpoint("POST", f"{ROOT}/privacy/export", Privacy.export, needs="download"),
+    Endpoint("POST", f"{ROOT}/privacy/erase", Privacy.erase, needs="manage"),
 )
 
 
@@ -89,7 +89,7 @@ async def streamed(site: Site, pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
 def handlers(site: Site) -> list[HTTPRouteHandler]:
     @post(f"{ROOT}/imports/{{kind:str}}", status_code=200, request_max_body_size=MAX_BYTES)
     async def run_import(request: AnyRequest) -> ImportSummary:
-        acting = await site.run(lambda: admin_shop(site, request, reading=False))
+        acting = await site.run(lambda: admin_shop(site, request, "change"))
         kind, query = _asked(request, ImportKind, "dry_run")
         if (dry_run := query.get("dry_run", "false").lower()) not in ("true", "false"):
             raise InvalidInput("`dry_run` is true or false.", field="dry_run")
@@ -99,7 +99,7 @@ def handlers(site: Site) -> list[HTTPRouteHandler]:
 
     @get(f"{ROOT}/exports/{{kind:str}}")
     async def run_export(request: AnyRequest) -> Stream:
-        acting = await site.run(lambda: admin_shop(site, request, reading=True))
+        acting = await site.run(lambda: admin_shop(site, request, "download"))
         kind, query = _asked(request, ExportKind, "since", "until", "period")
         headers = {"content-disposition": f'attachment; filename="{kind}.csv"', "cache-control": "no-store"}
         return Stream(streamed(site, acting.exports.csv(kind, **query)), media_type="text/csv", headers=headers)
