@@ -7,6 +7,7 @@ import click
 
 from tillwright.cli.opening import open_shop
 
+CLIENT_TIMEOUT_SECONDS = 65  # longer than the idle limit of common load balancers
 _pricing = click.option("--pricing", metavar="MODULE", help="A module with your own `stages` or `tax_provider`.")
 
 
@@ -15,14 +16,24 @@ _pricing = click.option("--pricing", metavar="MODULE", help="A module with your 
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--workers", type=click.IntRange(1, 64), default=1, help="Processes. More than one needs PostgreSQL.")
 @click.option("--no-jobs", is_flag=True, help="Leave background work to `tillwright worker`.")
+@click.option(
+    "--client-timeout",
+    type=click.IntRange(1, 3600),
+    default=CLIENT_TIMEOUT_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long a client may keep its connection waiting.",
+)
 @_pricing
-def serve(host: str, port: int, workers: int, no_jobs: bool, pricing: str | None) -> None:
+def serve(host: str, port: int, workers: int, no_jobs: bool, client_timeout: int, pricing: str | None) -> None:
     """Serve the API and pages, and run background jobs."""
     from tillwright.cli import server
 
     listener = server.listen(host, port)
     greeting = f"Serving at {server.address(listener)}"
-    server.serve(listener, workers=workers, jobs=not no_jobs, pricing=pricing, greeting=greeting)
+    server.serve(
+        listener, workers=workers, jobs=not no_jobs, client_timeout=client_timeout, pricing=pricing, greeting=greeting
+    )
 
 
 @click.command()

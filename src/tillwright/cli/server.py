@@ -5,7 +5,7 @@ import gc
 import logging
 import socket
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,9 @@ from msgspec.structs import replace
 from uvicorn.supervisors import Multiprocess
 
 from tillwright import profile
+from tillwright.cli.connections import LimitedConnection
 from tillwright.cli.opening import pricing_options
+from tillwright.cli.running import CLIENT_TIMEOUT_SECONDS
 from tillwright.errors import SetupError
 from tillwright.settings import Settings
 from tillwright.shop import Shop
@@ -23,6 +25,7 @@ from tillwright.web.app import create_app
 from tillwright.web.edge import ASGI
 
 DRAIN_SECONDS = 30
+_OPEN_FILES = 65536
 _SANDBOX_PATH = "/sandbox"
 
 
@@ -42,7 +45,13 @@ def address(listener: socket.socket) -> str:
 
 
 def serve(
-    listener: socket.socket, *, workers: int = 1, jobs: bool = True, pricing: str | None = None, greeting: str
+    listener: socket.socket,
+    *,
+    workers: int = 1,
+    jobs: bool = True,
+    client_timeout: int = CLIENT_TIMEOUT_SECONDS,
+    pricing: str | None = None,
+    greeting: str,
 ) -> None:
     settings = Settings.from_env()
     with _open(settings, pricing) as shop:
@@ -51,16 +60,18 @@ def serve(
         if shop.profile.get().sandbox:
             settings = replace(settings, public_url=settings.public_url or address(listener))
             profile.announce_sandbox(shop.ctx, address(listener) + _SANDBOX_PATH)
+    _allow_many_connections()
     config = uvicorn.Config(
         _Node(settings, address(listener), jobs, pricing),
         workers=workers,
         lifespan="on",
+        http=LimitedConnection,
         ws="none",
         access_log=False,
         log_level="warning",
         proxy_headers=False,  # `Site.client` decides which forwarded addresses to believe
         server_header=False,
-        timeout_keep_alive=65,  # longer than the idle limit of common load balancers
+        timeout_keep_alive=client_timeout,
         timeout_graceful_shutdown=DRAIN_SECONDS,
     )
     # Before the address is printed, or a quick client could connect to a socket that is about to close.
@@ -82,6 +93,18 @@ def _open(settings: Settings, pricing: str | None) -> Shop:
     options = pricing_options(pricing)
     options["settings"] = settings
     return Shop.open(**options)
+
+
+def _allow_many_connections() -> None:
+    """Many systems start a process with room for 1,024 open files, which one client's idle connections could fill."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if most == resource.RLIM_INFINITY else min(most, _OPEN_FILES)
+        if 0 <= allowed < wanted:
+            with suppress(ValueError, OSError):  # macOS has a lower ceiling than it states
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 def _for_workers(listener: socket.socket) -> Any:
