@@ -2,8 +2,8 @@
 
 import ipaddress
 import math
+import threading
 import time
-from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -41,18 +41,28 @@ class Throttle:
     def __init__(self, settings: Settings) -> None:
         self.enabled = settings.client_limits == "on"
         self._url = settings.redis_url
+        self._built: RateLimiter | None = None
+        self._building = threading.Lock()
 
-    @cached_property
+    @property
     def _limiter(self) -> "RateLimiter":
-        from limits.storage import MemoryStorage, RedisStorage
-        from limits.strategies import FixedWindowRateLimiter
+        """Built on first use, and only once: a second would count in a memory of its own."""
+        if self._built is None:
+            with self._building:
+                self._built = self._built or _new_limiter(self._url)
+        return self._built
 
-        if self._url is None:
-            return FixedWindowRateLimiter(MemoryStorage())
-        url = self._url.replace("valkey", "redis", 1) if self._url.startswith("valkey") else self._url
-        return FixedWindowRateLimiter(
-            RedisStorage(url, wrap_exceptions=True, socket_timeout=0.5, socket_connect_timeout=0.5)
-        )
+    def probe(self) -> None:
+        """Refuses if Redis will not count an attempt."""
+        if self._url is None or not self.enabled:
+            return
+        from limits import RateLimitItemPerSecond
+        from limits.errors import StorageError
+
+        try:
+            self._limiter.hit(RateLimitItemPerSecond(1, namespace="tillwright"), "probe")
+        except StorageError as error:
+            raise _unavailable() from error.storage_error
 
     def count(self, action: str, client: str | None) -> None:
         """Counts an attempt, and refuses it past the limit. No client means trusted code."""
@@ -76,7 +86,21 @@ class Throttle:
         except StorageError as error:
             if action in _ALLOWED_UNCHECKED:
                 return
-            raise Unavailable(
-                "Rate limits cannot be checked just now. Try again shortly.", code="throttle_unavailable"
-            ) from error
+            raise _unavailable() from error.storage_error
         raise TooManyAttempts("Too many attempts. Try again later.", retry_after=max(1, math.ceil(wait)))
+
+
+def _new_limiter(url: str | None) -> "RateLimiter":
+    from limits.storage import MemoryStorage, RedisStorage
+    from limits.strategies import FixedWindowRateLimiter
+
+    if url is None:
+        return FixedWindowRateLimiter(MemoryStorage())
+    url = url.replace("valkey", "redis", 1) if url.startswith("valkey") else url
+    return FixedWindowRateLimiter(
+        RedisStorage(url, wrap_exceptions=True, socket_timeout=0.5, socket_connect_timeout=0.5)
+    )
+
+
+def _unavailable() -> Unavailable:
+    return Unavailable("Rate limits cannot be checked just now. Try again shortly.", code="throttle_unavailable")

@@ -1,4 +1,4 @@
-"""What every request passes through: a request id, cross-origin rules, a log line and metrics."""
+"""What every request passes through: a request id, admission, cross-origin rules, a log line and metrics."""
 
 import random
 import re
@@ -8,9 +8,12 @@ from urllib.parse import unquote
 
 import structlog
 
-from tillwright.errors import Unavailable
+from tillwright.errors import InvalidInput, Refusal, Unavailable
 from tillwright.logs import log
-from tillwright.web import problems
+from tillwright.web import causes, health, problems
+from tillwright.web.admission import Admission
+from tillwright.web.caller import Caller, Dropped, current
+from tillwright.web.load import Load
 from tillwright.web.site import Site
 
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ ASGI = Any
 Headers = list[tuple[bytes, bytes]]
 # Routing sees decoded paths, so a slash inside a SKU travels as this character, which no SKU holds.
 SLASH = "\x1f"
+CLIENT_LEFT = 499  # nginx's status for this. It is logged, and never sent
 _ESCAPED_SLASH = re.compile("%2[fF]")
 _SAFE_ID = re.compile(rb"[\w.-]{1,64}")
 _PREFLIGHT = (
@@ -37,13 +41,14 @@ def local_path(scope: dict[str, Any]) -> str:
 class Edge:
     def __init__(self, app: ASGI, site: Site, metrics: "Metrics") -> None:
         self._app, self._site, self._metrics = app, site, metrics
+        self._load, self._admission = Load(limit_clients=site.shop.ctx.throttle.enabled), Admission(site)
 
     async def __call__(self, scope: dict[str, Any], receive: ASGI, send: ASGI) -> None:
         began, given = time.perf_counter(), dict(scope["headers"])
         request_id = given.get(b"x-request-id", b"")
         request_id = request_id if _SAFE_ID.fullmatch(request_id) else b"%016x" % random.getrandbits(64)
         added: Headers = [(b"x-request-id", request_id), (b"x-content-type-options", b"nosniff")]
-        status = 500
+        caller, status = Caller(receive, self._load), None
 
         async def send_with_headers(message: dict[str, Any]) -> None:
             nonlocal status
@@ -51,25 +56,47 @@ class Edge:
                 status, message["headers"] = message["status"], [*message.get("headers", ()), *added]
             await send(message)
 
-        bound = structlog.contextvars.bind_contextvars(request_id=request_id.decode())
+        bound, calling = structlog.contextvars.bind_contextvars(request_id=request_id.decode()), current.set(caller)
         try:
-            is_store = local_path(scope).startswith("/api/store/")
+            await self._answer(scope, given, added, caller, send_with_headers)
+        except* Dropped:  # in a group, if the reply is a stream
+            if caller.refusal and status is None:
+                await _refuse(send_with_headers, caller.refusal, given)
+            status = status or CLIENT_LEFT
+        finally:
+            caller.close()
+            self._record(scope, status or 500, time.perf_counter() - began, caller.outage)
+            current.reset(calling)
+            structlog.contextvars.reset_contextvars(**bound)
+
+    async def _answer(
+        self, scope: dict[str, Any], given: dict[bytes, bytes], added: Headers, caller: Caller, send: ASGI
+    ) -> None:
+        path = local_path(scope)
+        is_store = path.startswith("/api/store/")
+        try:
+            if path != health.PATH:
+                await self._admission.admit(caller, scope, given)
             if is_store:
                 added += await self._cross_origin(given.get(b"origin"))
             if "\x00" in scope["path"] or b"%00" in scope["query_string"]:
-                body = problems.problem(422, "invalid_input", "Text may not contain the NUL character.")
-                await _reply(send_with_headers, 422, [(b"content-type", problems.MEDIA_TYPE.encode())], body)
-            elif is_store and scope["method"] == "OPTIONS" and b"access-control-request-method" in given:
-                await _reply(send_with_headers, 204, list(_PREFLIGHT))
+                raise InvalidInput("Text may not contain the NUL character.")
+            if is_store and scope["method"] == "OPTIONS" and b"access-control-request-method" in given:
+                await _reply(send, 204, list(_PREFLIGHT))
             else:
                 _keep_escaped_slashes(scope)
-                await self._app(scope, receive, send_with_headers)
-        finally:
-            # The route and never the path, whose ids are all it takes to read a cart or an order.
-            route, seconds = scope.get("path_template", "unknown"), time.perf_counter() - began
-            self._metrics.observe(scope["method"], route, status, seconds)
-            log.info("request", method=scope["method"], route=route, status=status, ms=round(seconds * 1000, 1))
-            structlog.contextvars.reset_contextvars(**bound)
+                await self._app(scope, caller.receive, send)
+        except Refusal as refusal:  # from before any handler was reached
+            await _refuse(send, refusal, given)
+
+    def _record(self, scope: dict[str, Any], status: int, seconds: float, outage: Refusal | None) -> None:
+        # The route and never the path, whose ids are all it takes to read a cart or an order.
+        route = scope.get("path_template", "unknown")
+        if outage:
+            cause = causes.describe(outage, self._site.shop.ctx.settings)
+            log.error("request.unavailable", route=route, code=outage.code, cause=cause)
+        self._metrics.observe(scope["method"], route, status, seconds)
+        log.info("request", method=scope["method"], route=route, status=status, ms=round(seconds * 1000, 1))
 
     async def _cross_origin(self, origin: bytes | None) -> Headers:
         headers = [(b"vary", b"Origin")]
@@ -88,6 +115,14 @@ def _keep_escaped_slashes(scope: dict[str, Any]) -> None:
     for segment in raw.split("/") if "%" in raw else ():
         if _ESCAPED_SLASH.search(segment):
             scope["path"] = scope["path"].replace(f"/{unquote(segment)}", f"/{unquote(segment).replace('/', SLASH)}")
+
+
+async def _refuse(send: ASGI, refusal: Refusal, given: dict[bytes, bytes]) -> None:
+    status, headers, body = problems.refusing(refusal)
+    headers["content-type"] = problems.MEDIA_TYPE
+    if b"text/html" in given.get(b"accept", b""):
+        headers["content-type"], body = "text/plain; charset=utf-8", refusal.message.encode()
+    await _reply(send, status, [(name.encode(), value.encode()) for name, value in headers.items()], body)
 
 
 async def _reply(send: ASGI, status: int, headers: Headers, body: bytes = b"") -> None:

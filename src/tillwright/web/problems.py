@@ -9,6 +9,7 @@ from litestar.exceptions import HTTPException
 
 from tillwright import errors
 from tillwright.logs import log
+from tillwright.web import caller
 from tillwright.web.site import AnyRequest
 
 MEDIA_TYPE = "application/problem+json"
@@ -23,7 +24,12 @@ _STATUSES = (
 
 
 def status_of(refusal: errors.Refusal) -> int:
-    return next((status for kind, status in _STATUSES if isinstance(refusal, kind)), 503)
+    """Every reply to a refusal asks this, so it is also where an outage is noted for the request's log."""
+    for kind, status in _STATUSES:
+        if isinstance(refusal, kind):
+            return status
+    caller.current.get().outage = refusal
+    return 503
 
 
 def problem(status: int, code: str, detail: str, **fields: Any) -> bytes:
@@ -32,15 +38,20 @@ def problem(status: int, code: str, detail: str, **fields: Any) -> bytes:
     return msgspec.json.encode(fields | head | {"code": code, "detail": detail})
 
 
+def refusing(refusal: errors.Refusal) -> tuple[int, dict[str, str], bytes]:
+    """The status, headers and body."""
+    status, headers = status_of(refusal), {}
+    if status in (429, 503):
+        headers["retry-after"] = str(refusal.fields.get("retry_after", 1))
+    if status == 401:
+        headers["www-authenticate"] = "Bearer"
+    return status, headers, problem(status, refusal.code, refusal.message, **refusal.fields)
+
+
 def respond(request: AnyRequest, error: Exception) -> Response[bytes]:
     headers: dict[str, str] = {}
     if isinstance(error, errors.Refusal):
-        status = status_of(error)
-        body = problem(status, error.code, error.message, **error.fields)
-        if status in (429, 503):
-            headers["Retry-After"] = str(error.fields.get("retry_after", 1))
-        if status == 401:
-            headers["WWW-Authenticate"] = "Bearer"
+        status, headers, body = refusing(error)
     elif isinstance(error, HTTPException) and error.status_code < 500:
         status, headers = error.status_code, dict(error.headers or {})
         code = {404: "not_found", 405: "method_not_allowed", 413: "too_large"}.get(status, "bad_request")

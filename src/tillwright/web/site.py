@@ -1,43 +1,40 @@
 """What the API and the pages share: the shop, threads to call it on, and who is calling."""
 
-import asyncio
-import contextvars
-import ipaddress
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 from litestar import Request
 
-from tillwright.errors import Forbidden, InvalidInput, SetupError
+from tillwright.errors import Forbidden, InvalidInput
 from tillwright.shop import Shop
 from tillwright.staff.keys import ApiKey
 from tillwright.staff.permissions import Permission, allows
+from tillwright.web import caller
+from tillwright.web.pools import FairPool
+from tillwright.web.proxies import Proxies, ip_address
 
 T = TypeVar("T")
 AnyRequest = Request[Any, Any, Any]
 # `provider` is for whatever may wait on Stripe, and `heavy` for passwords, images and files.
 Pool = Literal["quick", "provider", "heavy"]
-PROVIDER_THREADS = 128
+# Threads in all, and for one client. One client's shares add up to less than the usual 10 database connections.
+THREADS: dict[Pool, tuple[int, int]] = {"quick": (6, 2), "provider": (128, 4), "heavy": (3, 2)}
 
 
 class Site:
     def __init__(self, shop: Shop) -> None:
         self.shop = shop
         self.acting_as = lru_cache(maxsize=64)(shop.acting_as)
-        sizes = {"quick": 6, "provider": PROVIDER_THREADS, "heavy": 2}
-        self._pools = {name: ThreadPoolExecutor(size, f"tillwright-{name}") for name, size in sizes.items()}
-        try:
-            listed = shop.ctx.settings.trusted_proxies.replace(",", " ").split()
-            self._proxies = [ipaddress.ip_network(network, strict=False) for network in listed]
-        except ValueError as error:
-            raise SetupError(f"TILLWRIGHT_TRUSTED_PROXIES is not valid: {error}") from None
+        self.proxies = Proxies(shop.ctx.settings.trusted_proxies)
+        self._pools = {
+            name: FairPool(name, threads, share if shop.ctx.throttle.enabled else threads)
+            for name, (threads, share) in THREADS.items()
+        }
 
     async def run(self, work: Callable[[], T], pool: Pool = "quick") -> T:
         """Runs blocking work off the event loop. Separate pools keep a slow Stripe from holding up carts."""
-        context = contextvars.copy_context()
-        return await asyncio.get_running_loop().run_in_executor(self._pools[pool], context.run, work)
+        return await caller.current.get().run(work, self._pools[pool])
 
     def api_key(self, token: str, needs: Permission) -> ApiKey:
         """Reads the database, so call it inside `run`."""
@@ -48,28 +45,9 @@ class Site:
 
     def client(self, request: AnyRequest) -> str:
         """The shopper's address, for throttles. May read the database, so call it inside `run`."""
-        headers = request.headers
-        if (key := headers.get("tillwright-storefront-key")) is not None:
-            self.api_key(key, "pass_on_addresses")
-            if (passed_on := _address(headers.get("tillwright-client-ip", ""))) is None:
-                raise InvalidInput("Tillwright-Client-IP must be the shopper's IP address.")
-            return str(passed_on)
-        peer = request.scope.get("client")
-        client = peer[0] if peer else "unknown"
-        # Each proxy appends whom it heard from, so only the end of the list can be believed.
-        hops = ",".join(headers.getall("x-forwarded-for", [])).split(",") if self._proxies else []
-        while hops and self._is_proxy(client) and (earlier := _address(hops.pop())):
-            client = str(earlier)
-        return client
-
-    def _is_proxy(self, client: str) -> bool:
-        address = _address(client)
-        return address is not None and any(address in network for network in self._proxies)
-
-
-def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        address = ipaddress.ip_address(text.strip())
-    except ValueError:
-        return None
-    return getattr(address, "ipv4_mapped", None) or address
+        if (key := request.headers.get("tillwright-storefront-key")) is None:
+            return self.proxies.sender(request.scope)
+        self.api_key(key, "pass_on_addresses")
+        if (passed_on := ip_address(request.headers.get("tillwright-client-ip", ""))) is None:
+            raise InvalidInput("Tillwright-Client-IP must be the shopper's IP address.")
+        return str(passed_on)

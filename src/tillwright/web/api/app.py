@@ -75,10 +75,6 @@ def _plain_routes(site: Site) -> list[HTTPRouteHandler]:
         servers = {"servers": [{"url": request.scope.get("root_path") or "/"}]}
         return Response(await site.run(lambda: msgspec.json.encode(document() | servers)), media_type=_JSON)
 
-    @get("/health")
-    async def health() -> dict[str, object]:
-        return {"status": "ok", "jobs_running": (await site.run(shop.jobs.status)).running}
-
     @post("/webhooks/stripe", status_code=200)
     async def stripe_event(request: AnyRequest) -> dict[str, bool]:
         body, signature = await request.body(), request.headers.get("stripe-signature", "")
@@ -97,4 +93,4 @@ def _plain_routes(site: Site) -> list[HTTPRouteHandler]:
         # An upload is named by its content, so it never changes.
         return Response(content, media_type=content_type, headers={"cache-control": "max-age=31536000, immutable"})
 
-    return [describe, health, stripe_event, upload_image, image]
+    return [describe, stripe_event, upload_image, image]
