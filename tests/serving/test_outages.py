@@ -110,10 +110,14 @@ def test_a_cause_that_repeats_a_secret_is_logged_without_it(shop, database_url, 
 
 
 @pytest.mark.postgresql_only
-def test_pages_that_cannot_be_built_without_the_database_are_a_503_until_it_is_back(shop, http, postgres, logged):
+def test_pages_that_cannot_be_built_without_the_database_are_a_503_until_it_is_back(
+    shop, http, postgres, database_url, logged
+):
+    name = database_url.rpartition("/")[2]
+
     def allow_connections(allowed):
         with psycopg.connect(postgres, autocommit=True) as connection:
-            connection.execute(f"ALTER DATABASE {shop.ctx.db.url.database} ALLOW_CONNECTIONS {allowed}")
+            connection.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS {allowed}")
 
     allow_connections(False)
     shop.close()

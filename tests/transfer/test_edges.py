@@ -28,7 +28,7 @@ def test_api(admin, http, shop):
     assert admin.post("/privacy/export", json=person).json()["account"]["email"] == person["email"]
 
     reader = {"Authorization": f"Bearer {shop.keys.create('reader', scope='read').key}"}
-    assert admin.get("/exports/orders", headers=reader).status_code == 200
+    assert admin.get("/exports/orders", headers=reader).status_code == 403
     assert admin.post("/imports/products", content=PLAIN, headers=reader).status_code == 403
     assert admin.post("/privacy/erase", json=person, headers=reader).status_code == 403
     assert http.get("/api/admin/exports/customers").status_code == 401
