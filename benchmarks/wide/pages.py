@@ -54,7 +54,7 @@ _ADDRESSES: dict[str, Callable[[Stage], tuple[object, ...]]] = {
     "/admin/collections/edit?id={}": lambda s: (s.a_collection,),
     "/admin/stock": lambda s: (),
     "/admin/stock?q=oak": lambda s: (),
-    "/admin/stock/item?id={}": lambda s: (s.a_sold_sku,),
+    **{f"/admin/stock/{page}?id={{}}": lambda s: (s.a_sold_sku,) for page in ("item", "transfer")},
     "/admin/locations/edit?id=main": lambda s: (),
     **{f"/admin/promotions/{page}?id={{}}": lambda s: (s.a_promotion,) for page in ("edit", "codes", "download")},
     "/admin/exports/download?id=orders&since={}&until={}": lambda s: (s.past_day, s.past_day),

@@ -1,5 +1,6 @@
 """A shop being served in this process, and records in whatever state a case needs."""
 
+import secrets
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
@@ -196,6 +197,10 @@ class Stage:
     def a_promotion(self) -> str:
         """The benchmark's own, which is the oldest and the most used."""
         return min(str(promotion.id) for promotion in self.shop.promotions.list(limit=250).items)
+
+    @cached_property
+    def a_depot(self) -> str:
+        return str(self.shop.locations.create({"code": f"depot-{secrets.token_hex(4)}", "name": "Depot"}).code)
 
     @cached_property
     def a_collection(self) -> str:

@@ -108,7 +108,8 @@ def parse_amount(text: str, currency: str, decimal_mark: DecimalMark | None = No
 
 @cache
 def _signs(currency: str) -> frozenset[str]:
-    from babel.core import UnknownLocaleError, get_global
+    from babel import UnknownLocaleError  # first: importing `babel.core` fails while another thread imports `babel`
+    from babel.core import get_global
     from babel.numbers import get_currency_symbol
 
     # How it is written in English and at home: `CA$`, and `$` in Canada.

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tillwright.carts.offers import OfferedQuote
     from tillwright.inventory.placement import Shortage
-    from tillwright.pricing import Quote
 
 
 class Refusal(Exception):
@@ -46,19 +46,25 @@ class Conflict(Refusal):
 class OutOfStock(Conflict):
     code = "out_of_stock"
     shortages: "list[Shortage]"
-    quote: "Quote | None" = None
+    quote: "OfferedQuote | None" = None
 
 
 class PriceChanged(Conflict):
     code = "price_changed"
-    quote: "Quote"
+    quote: "OfferedQuote"
+
+
+class CartChanged(Conflict):
+    code = "cart_changed"
+    quote: "OfferedQuote"
+    changed: list[str]  # of goods, prices, contact and delivery
 
 
 class CouponUnavailable(Conflict):
     code = "coupon_unavailable"
     coupon: str | None
     reason: str
-    quote: "Quote | None" = None
+    quote: "OfferedQuote | None" = None
 
 
 class PaymentsNotConfigured(Conflict):

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 MAX_LINES = 2_000
 MAX_QUANTITY = 1_000_000
+MAX_METADATA_BYTES = 16_384  # any shopper can set it, and an order keeps it for good
 MAX_PRICE = 10**12
 MAX_TOTAL = 10**15  # below 2**53, so that JavaScript clients read every total exactly
 

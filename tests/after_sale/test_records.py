@@ -112,12 +112,12 @@ def test_orders_are_found_by_number_id_email_name_state_customer_and_date(market
         shop.orders.get("9" * 18)
 
 
-def test_a_shopper_reaches_an_order_by_its_id_and_by_number_only_if_it_is_theirs(market):
+def test_a_shopper_reaches_a_customers_order_only_if_it_is_theirs(market):
     store = market.shop.store
     market.product("A", 1000)
     owner, other = (market.shop.customers.create({"email": f"{name}@example.com"}).id for name in ("owner", "other"))
     order = market.buy({"A": 1}, customer_id=owner)
-    assert store.order(order.id).id == store.order("1001", customer_id=owner).id == order.id
-    for reference, customer_id in (("1001", None), ("1001", other), (order.id, other)):
+    assert store.order(order.id, customer_id=owner).id == store.order("1001", customer_id=owner).id == order.id
+    for reference, customer_id in (("1001", None), ("1001", other), (order.id, other), (order.id, None)):
         with refused("not_found"):
             store.order(reference, customer_id=customer_id)

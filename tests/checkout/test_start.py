@@ -202,7 +202,7 @@ class TestRepeats:
             market.start(cart, idempotency_key="k", expected_total=1)
 
     def test_the_same_terms_return_the_open_checkout_without_counting(self, market, shop, cart):
-        assert len({market.start(cart).id for _ in range(timing.MAX_ATTEMPTS + 2)}) == 1
+        assert len({market.start(cart).id for _ in range(timing.QUICK_ATTEMPTS + 2)}) == 1
         assert shop.carts.get(cart.id).lines[0].problem is None
 
     def test_a_corrected_address_closes_the_old_session(self, market, shop, sandbox, cart):
@@ -225,20 +225,28 @@ class TestRepeats:
             market.start(cart, payment_method="manual")
         assert (refusal.value.code, len(market.orders())) == ("already_paid", 1)
 
-    def test_attempts_are_limited_for_an_hour(self, market, shop, cart):
-        for _ in range(timing.MAX_ATTEMPTS):
+    def test_unpaid_attempts_are_counted_down_and_then_slowed(self, market, shop, cart):
+        for left in range(timing.QUICK_ATTEMPTS, 0, -1):
+            assert shop.checkout.preview(cart.id).quick_starts_left == left
             shop.checkout.abandon(market.start(cart).id)
-        with pytest.raises(TooManyAttempts) as refusal:
-            market.start(cart)
-        market.clock.advance(seconds=refusal.value.retry_after)
-        assert market.start(cart).state == "open"
+        for _ in range(2):
+            with pytest.raises(TooManyAttempts) as refusal:
+                market.start(cart)
+            assert refusal.value.retry_after == 120
+            market.clock.advance(seconds=refusal.value.retry_after)
+            shop.checkout.abandon(market.start(cart).id)
+        assert market.start(cart, payment_method="manual").state == "completed"
 
-    def test_paid_checkouts_are_not_attempts(self, market, shop, cart):
+    @pytest.mark.parametrize(("method", "price"), [("stripe", 4000), ("manual", 4000), ("stripe", 0)])
+    def test_orders_are_not_attempts(self, market, shop, cart, method, price):
         shop.skus.adjust_stock("A", on_hand=10)
-        for _ in range(timing.MAX_ATTEMPTS + 1):
-            market.pay(market.start(cart))
+        shop.skus.update("A", {"prices": {"GBP": price}})
+        details = {"email": "shopper@example.com", "shipping_address": ADDRESS, "shipping_method": "post"}
+        for _ in range(timing.QUICK_ATTEMPTS + 1):
+            market.pay(market.start(shop.carts.update(cart.id, details), payment_method=method))
             shop.carts.add_line(cart.id, "A")
-        assert len(market.orders()) == timing.MAX_ATTEMPTS + 1
+        assert len(market.orders()) == timing.QUICK_ATTEMPTS + 1
+        assert shop.checkout.preview(cart.id).quick_starts_left == timing.QUICK_ATTEMPTS
 
     def test_an_expired_hold_has_a_cooldown(self, market, cart):
         market.start(cart)
@@ -250,7 +258,7 @@ class TestRepeats:
         assert market.start(cart).state == "open"
 
     def test_a_session_that_fails_is_released_and_not_counted(self, market, sandbox, cart):
-        for _ in range(timing.MAX_ATTEMPTS + 1):
+        for _ in range(timing.QUICK_ATTEMPTS + 1):
             sandbox.faults.next(NEW_SESSION, "500")
             with pytest.raises(ProviderUnavailable):
                 market.start(cart, idempotency_key="k")
@@ -284,7 +292,7 @@ def test_how_the_time_limits_relate():
     minute = timing.timedelta(minutes=1)
     assert 31 * minute <= timing.SESSION - timing.SESSION_WAIT
     assert minute <= timing.HOLD - timing.SESSION
-    assert 0 < timing.MAX_ATTEMPTS <= 20
+    assert 0 < timing.QUICK_ATTEMPTS <= 20
     assert 0 * minute < timing.COOLDOWN < timing.PAYMENT_WINDOW
     assert timing.HOLD + timing.COOLDOWN < timing.ATTEMPT_WINDOW  # or an expired hold is forgotten too soon
     assert timing.IDEMPOTENCY_KEYS_KEPT > timing.STRIPE_RETRIES

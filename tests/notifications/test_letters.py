@@ -187,7 +187,10 @@ def test_a_left_cart_is_mentioned_once(market, shop, new_mail):
     market.later(hours=2)
     (reminder,) = new_mail()
     assert reminder.to == "left@example.com"
-    assert f"/cart/resume?cart={cart.id}" in reminder.text
+    linked = shop.carts.get(re.search(r"/cart/resume\?cart=(\w+)", reminder.text)[1])
+    assert [line.sku for line in linked.lines] == [line.sku for line in cart.lines]
+    assert (linked.email, linked.shipping_address) == (None, None)
+    assert cart.id not in reminder.text + reminder.html
     market.later(days=8)
     shop.carts.add_line(cart.id, "MUG", 1)
     market.later(hours=5)

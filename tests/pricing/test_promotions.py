@@ -272,3 +272,34 @@ def test_an_amount_for_each_unit_is_not_taken_off_one_that_is_already_free(marke
     market.promotion(buy=2, get=1, priority=1)
     market.promotion(amounts={"GBP": 400}, applies_to="line")
     assert market.cart({"MUG": 3}).totals.total == 1200
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize(
+    ("limit", "why"),
+    [({"max_uses_per_customer": 1}, "customer_limit"), ({"first_order_only": True}, "first_order_only")],
+)
+@pytest.mark.parametrize("signed_in_first", [True, False])
+def test_an_account_and_its_email_are_one_customer(market, shop, limit, why, signed_in_first):
+    market.promotion(code="ONCE", percent="10", **limit)
+    account = shop.customers.create({"email": "own@example.com"}).id
+    ways = [{"customer_id": account, "email": "work@example.com"}, {"email": "Own@example.com"}]
+    first, second = ways if signed_in_first else reversed(ways)
+    assert market.buy({"MUG": 1}, code="ONCE", **first).totals.total == 900
+    assert reason(market.cart({"MUG": 1}, code="ONCE", **second)) == why
+
+
+def test_a_first_order_code_paid_after_another_order_is_flagged(market):
+    market.promotion(code="FIRST", percent="10", first_order_only=True)
+    waiting = market.start(market.cart({"MUG": 1}, code="FIRST"))
+    market.buy({"LAMP": 1})
+    assert market.pay(waiting).review_reasons == ("It takes the promotion FIRST over its limit.",)
+
+
+def test_a_code_in_the_shoppers_own_unpaid_checkout_is_not_called_used(market, shop):
+    market.promotion(code="ONCE", percent="10", max_uses_per_customer=1)
+    waiting = market.start(market.cart({"MUG": 1}, code="ONCE"))
+    other_device = market.cart({"MUG": 1}, code="ONCE")
+    assert "have not paid for" in other_device.coupons[0].message
+    market.pay(waiting)
+    assert shop.carts.get(other_device.id).coupons[0].message == "You have already used this offer."

@@ -170,7 +170,7 @@ def test_without_client_limits_one_client_may_fill_the_process_and_no_more(serve
 
 
 @pytest.mark.parametrize(
-    ("path", "kind"), [("/api/store/carts", "application/json"), ("/cart/codes", "application/x-www-form-urlencoded")]
+    ("path", "kind"), [("/api/store/carts", "application/json"), ("/cart", "application/x-www-form-urlencoded")]
 )
 def test_a_dropped_upload_is_no_error(served, logged, caplog, path, kind):
     served.send(1, {"Content-Type": kind}, "POST", path, b"half", length=8)[0].close()

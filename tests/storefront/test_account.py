@@ -87,17 +87,18 @@ def test_the_address_book_is_edited_and_used_at_checkout(market, shop, visitor):
 @pytest.mark.settings(client_limits="on")
 def test_guessing_codes_is_throttled_by_client(market, visitor):
     visitor.add(market.product("MUG", 1000))
-    statuses = [visitor.submit("/cart/codes", code=f"GUESS{n}").status_code for n in range(21)]
+    statuses = [visitor.submit("/cart", code=f"GUESS{n}").status_code for n in range(21)]
     assert statuses == [409] * 20 + [429]
 
 
 def test_unsubscribing_takes_a_post_from_the_page_or_the_mail_program(market, shop, visitor, http):
     def is_reminded_of_a_new_cart():
         market.later(days=8)  # an address gets one reminder a week
-        cart = market.cart({"MUG": 1})
+        market.cart({"MUG": 1})
+        before = shop.mail.list().items
         for _ in range(2):
             market.later(hours=5)
-        return any(cart.id in mail.text for mail in shop.mail.list().items)
+        return any(mail not in before for mail in shop.mail.list().items)
 
     shop.profile.update({"abandoned_cart_emails": True})
     market.product("MUG", 1000)

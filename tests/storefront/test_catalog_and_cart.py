@@ -48,23 +48,23 @@ def test_a_collection_is_paged_and_search_finds_within_the_shop(market, shop, vi
     ],
     ids=["full", "sparse", "islands", "repeated", "no options"],
 )
-def test_every_variant_can_be_reached_by_links(shop, visitor, combinations):
+def test_every_variant_can_be_reached(shop, visitor, combinations):
     product = with_options(shop, combinations)
     reached, waiting = set(), {"V0"}
     while waiting:
         page = visitor.open(f"/products/{product.slug}?variant={waiting.pop()}")
         reached.add(visitor.form("/products/")[1]["sku"])
-        waiting |= set(re.findall(r"variant=(V\d+)#", page.text)) - reached
+        waiting |= set(re.findall(r'name="choose" value="(V\d+)"', page.text)) - reached
     assert len(reached) == len(combinations)
 
 
-def test_choosing_one_option_keeps_the_others(shop, visitor):
+def test_choosing_one_option_keeps_the_others_and_the_quantity(shop, visitor):
     product = with_options(shop, list(itertools.product(["Red", "Green"], ["Small", "Large"])))
     visitor.open(f"/products/{product.slug}")
-    visitor.open(link(visitor, "Large"))
-    visitor.open(link(visitor, "Green"))
+    visitor.submit("/products/", visitor.button("Large"), quantity=3)
+    visitor.submit("/products/", visitor.button("Green"))
     visitor.submit("/products/")
-    assert "Green / Large" in visitor.text
+    assert "Green / Large" in visitor.text and "Subtotal £3.00" in visitor.text
 
 
 def test_a_product_shows_its_sale_tiers_and_availability(market, visitor):
@@ -110,13 +110,13 @@ def test_the_cart_says_what_has_changed(market, shop, visitor):
 def test_a_code_that_does_not_apply_says_why_and_can_be_removed(market, visitor):
     market.promotion(code="BIG", applies_to="cart", percent="10", minimum={"GBP": 5000})
     visitor.add(market.product("MUG", 1000))
-    visitor.submit("/cart/codes", code="nope")
-    assert "We do not know this code" in visitor.text and visitor.form("/cart/codes")[1]["code"] == "nope"
-    visitor.submit("/cart/codes", code="big")
+    visitor.submit("/cart", code="nope")
+    assert "We do not know this code" in visitor.text and visitor.form("/cart")[1]["code"] == "nope"
+    visitor.submit("/cart", code="big")
     assert "BIG This offer needs goods worth at least £50.00" in visitor.text
-    visitor.submit("/cart/lines/", quantity=5)
+    visitor.set_quantity(5)
     assert "BIG Applied" in visitor.text and "£45.00" in visitor.text
-    visitor.submit("/cart/codes/remove", code="BIG")
+    visitor.submit("/cart", remove_code="BIG")
     assert "BIG" not in visitor.text
 
 
@@ -127,7 +127,8 @@ def test_the_currency_can_be_switched_where_delivery_is_priced_in_it(market, sho
     visitor.open(f"/products/{product.slug}")
     visitor.submit("/currency", currency="EUR")
     assert visitor.path == f"/products/{product.slug}" and "€12.50" in visitor.text
-    assert visitor.submit("/currency", currency="JPY").status_code == 422
+    visitor.submit("/currency", currency="JPY")
+    assert "does not sell in that currency" in visitor.text and "€12.50" in visitor.text
 
 
 def test_a_saved_cart_is_copied_in_only_when_asked(market, shop, visitor):
@@ -137,9 +138,10 @@ def test_a_saved_cart_is_copied_in_only_when_asked(market, shop, visitor):
     visitor.open(f"/cart/resume?cart={saved.id}")
     assert "Cart 1" in visitor.text
 
-    for _ in range(2):
-        visitor.open(f"/cart/resume?cart={saved.id}")
-        visitor.submit("/cart/resume")
+    target, values = visitor.form("/cart/resume")
+    for once in ("first", "second"):
+        visitor.client.post(target, data=values | {"_once": once})
+    visitor.open(f"/cart/resume?cart={saved.id}")
     assert "Subtotal £23.00" in visitor.text
     visitor.reach_review()
     assert shop.carts.get(saved.id).shipping_address is None

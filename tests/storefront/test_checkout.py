@@ -69,7 +69,7 @@ def test_a_pickup_point_without_the_goods_is_no_dead_end(market, shop, visitor):
         shop.locations.create({"code": code, "name": code, "pickup": True})
     visitor.add(market.product("MUG", 1000, stock={"main": 5, "stocked": 1}))
     visitor.open("/checkout")
-    visitor.submit("/checkout", email=EMAIL, receive="collect")
+    visitor.submit("/checkout", email=EMAIL, receive="collect", name="A Collector")
     method = visitor.form("/checkout/delivery")[1]["method"]
     for point, answer in (("", "Choose where"), ("bare", "None of your order"), ("stocked", "Review and pay")):
         visitor.submit("/checkout/delivery", {f"point.{method}": point})
@@ -98,7 +98,7 @@ def test_a_free_order_needs_no_payment(market, visitor):
 
 def test_a_code_used_up_meanwhile_is_put_to_the_shopper(market, mug, visitor):
     market.promotion(code="ONE", applies_to="cart", percent="50", max_uses=1)
-    visitor.submit("/cart/codes", code="ONE")
+    visitor.submit("/cart", code="ONE")
     visitor.reach_review()
     market.buy({"MUG": 1}, code="ONE", email="other@example.com")
     visitor.submit("/checkout/review", payment_method="manual")
@@ -110,8 +110,8 @@ def test_a_code_used_up_meanwhile_is_put_to_the_shopper(market, mug, visitor):
 def test_selling_out_entirely_offers_only_the_way_back(market, mug, visitor):
     visitor.reach_review()
     market.buy({"MUG": 100})
-    assert visitor.submit("/checkout/review").status_code == 409
-    assert "no longer available" in visitor.text and "and pay" not in visitor.text
+    visitor.submit("/checkout/review")
+    assert "nothing has been ordered" in visitor.text and "Sold out" in visitor.text and "and pay" not in visitor.text
 
 
 def test_a_total_accepted_in_one_currency_is_not_charged_in_another(market, shop, visitor):
@@ -120,7 +120,7 @@ def test_a_total_accepted_in_one_currency_is_not_charged_in_another(market, shop
     visitor.reach_review()
     shop.carts.update(visitor.client.cookies["tillwright_cart"], {"currency": "EUR"})
     visitor.submit("/checkout/review", payment_method="manual")
-    assert "Check the total again" in visitor.text and market.orders() == []
+    assert "a change to the prices" in visitor.text and "pay €10.00" in visitor.text and market.orders() == []
 
 
 def test_the_success_page_tells_the_truth_before_and_during_payment(market, shop, mug, visitor):

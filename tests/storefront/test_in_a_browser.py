@@ -64,7 +64,7 @@ def test_a_purchase_from_search_to_the_order_page(market, shop, page):
     page.get_by_role("searchbox").press("Enter")
     page.wait_for_url("**/search?q=lin")
     press(page, "Linen shirt")
-    page.get_by_role("link", name="L", exact=True).click()
+    page.get_by_role("button", name="L", exact=True).click()
     shows(page, "£25.00")
     page.get_by_label("Quantity").fill("2")
     press(page, "Add to cart")
@@ -120,7 +120,7 @@ def test_a_shortage_offers_what_is_left(market, page):
     market.buy({"MUG": 1})
     press(page, "Order and pay £30.00")
 
-    shows(page, "Product MUG: only 2 available")
+    shows(page, "Only 2 available", "The total was £30.00, and is now £20.00")
     press(page, "Order what is available and pay £20.00")
     pay_on_sandbox(page, "£20.00")
     assert market.stock("MUG") == (3, 0, 3)
@@ -166,6 +166,7 @@ def test_collecting_needs_no_address(market, shop, page):
     page.get_by_label("Email").fill(EMAIL)
     page.get_by_label("I will collect it").check()
     expect(page.get_by_role("group", name="Delivery address")).to_be_hidden()
+    page.get_by_label("Name of whoever collects it").fill("A Collector")
     press(page, "Continue")
     page.wait_for_url("**/checkout/delivery")
     press(page, "Continue")
@@ -175,3 +176,4 @@ def test_collecting_needs_no_address(market, shop, page):
     shows(page, "How to pay", "The counter")
     (order,) = market.orders()
     assert (order.state, order.pickup.code, order.shipping_address) == ("pending_payment", "counter", None)
+    assert order.name == "A Collector"

@@ -83,7 +83,7 @@ def test_double_clicks_on_an_account(market, shop, visitor, double_click):
     double_click("/account/addresses/edit", address_fields("address"))
     assert [len(customer.addresses) for customer in shop.customers.list().items] == [1]
     visitor.open("/cart")
-    double_click("/cart/lines/", set_to="0")
+    double_click("/cart", visitor.button("Remove"))
     assert "Your cart is empty" in visitor.text
 
 

@@ -66,6 +66,17 @@ class Visitor:
         self.page = self.client.post(target, data=usual | dict(values) | more, follow_redirects=True)
         return self.page
 
+    def button(self, text):
+        """What the page's first button with this text adds to its form."""
+        found = re.search(rf'<button [^>]*name="([^"]*)" value="([^"]*)"[^>]*>{re.escape(text)}', self.page.text)
+        assert found, f"no button {text} in: {self.text}"
+        return {found[1]: html.unescape(found[2])}
+
+    def set_quantity(self, quantity, values=()):
+        """Of the cart's first line."""
+        name = next(name for name in self.form("/cart")[1] if name.startswith("quantity."))
+        return self.submit("/cart", {name: quantity} | dict(values))
+
     def add(self, product, quantity=1):
         self.open(f"/products/{product.slug}")
         return self.submit("/products/", quantity=quantity)

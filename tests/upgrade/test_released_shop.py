@@ -28,6 +28,11 @@ def test_it_reads_the_same_and_passes_the_audit(shop, old):
     now = read_everything(shop, old.known)
     for group, unreadable in (("promotions", "Long"), ("shipping_methods", "Van"), ("tax_rates", "City levy")):
         now[group]["items"] = [item for item in now[group]["items"] if item["name"] != unreadable]
+    # The one intended difference: a cart that was ordered has forgotten its address and delivery.
+    cart, was = now.pop("account cart"), old.read.pop("account cart")
+    assert (cart["shipping_address"], cart["shipping_method"]) == (None, None) != (was["shipping_address"], "post")
+    assert differences(was["lines"], cart["lines"]) == []
+    assert shop.carts.get(old.known["ordered from"]).email is None
     assert differences(old.read, now) == []
     assert faults(shop) == []
 

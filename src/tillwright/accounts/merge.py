@@ -1,12 +1,12 @@
 """Brings a guest's cart into the customer's own."""
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 from sqlalchemy import bindparam
 
 from tillwright.carts import lines, store
 from tillwright.carts.coupons import MAX_CODES
 from tillwright.carts.store import StoredCart
-from tillwright.checkout.records import checkouts
+from tillwright.checkout.records import checkouts, end_soon
 from tillwright.customers import records
 from tillwright.db import Tx
 from tillwright.promotions import slots
@@ -16,7 +16,7 @@ _MOVE_CHECKOUTS = checkouts.update().where(checkouts.c.cart_id == bindparam("gue
 
 def merge(tx: Tx, customer_id: str, guest_cart_id: str | None) -> StoredCart:
     """Never fails for the cart's sake: one that is gone, or is someone else's, is ignored."""
-    records.require(tx, customer_id, lock=True)
+    customer = records.require(tx, customer_id, lock=True)
     for cart_id in sorted(filter(None, (store.id_for_customer(tx, customer_id), guest_cart_id))):
         store.find(tx, cart_id, lock=True)
     cart = lines.for_customer(tx, customer_id)
@@ -24,10 +24,12 @@ def merge(tx: Tx, customer_id: str, guest_cart_id: str | None) -> StoredCart:
     if guest is None or guest.customer_id is not None:
         return cart
 
-    if guest.contents.lines:  # an emptied one holds the details of whoever last ordered in this browser
+    before = cart.contents.contact_and_delivery()
+    if guest.contents.lines:
         cart.set_currency(guest.currency)
-        details = {field: value for field, value in asdict(guest.contents).items() if value}
-        cart.change(**details | {"lines": cart.contents.lines, "codes": cart.contents.codes})
+        cart.change(**_details_of(guest, customer.email))
+    if guest.open_checkouts or cart.contents.contact_and_delivery() != before:
+        end_soon(tx, cart.open_checkouts)
     merged = {line.sku: line for line in cart.contents.lines}
     for line in guest.contents.lines:
         kept = merged.setdefault(line.sku, line)
@@ -44,3 +46,13 @@ def merge(tx: Tx, customer_id: str, guest_cart_id: str | None) -> StoredCart:
     store.save(tx, cart)
     tx.delete(store.carts, guest.id)
     return cart
+
+
+def _details_of(guest: StoredCart, own_email: str) -> dict[str, object]:
+    """Details under another email may be those of whoever last used the browser, unless they are being paid for."""
+    given = {field: value for field, value in guest.contents.contact_and_delivery().items() if value}
+    if (guest.contents.email or own_email).lower() == own_email:
+        given.pop("email", None)
+    elif not guest.open_checkouts:
+        given = {}
+    return given | ({"metadata": guest.contents.metadata} if guest.contents.metadata else {})

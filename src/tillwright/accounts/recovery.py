@@ -40,7 +40,7 @@ def reset_password(
         customer_id = _spend(tx, token, "reset")
         tx.update(customers, customer_id, password_hash=hashed, email_verified=True)
         begun = _start_over(ctx, tx, customer_id, cart_id)
-    return sessions.session(*begun)
+    return sessions.session(ctx, *begun)
 
 
 def change_password(
@@ -59,7 +59,7 @@ def change_password(
             raise refusal
         tx.update(customers, customer_id, password_hash=hashed)
         begun = _start_over(ctx, tx, customer_id, None)
-    return sessions.session(*begun)
+    return sessions.session(ctx, *begun)
 
 
 def request_verification(ctx: Context, customer_id: str, *, client: str | None = None) -> None:

@@ -4,8 +4,10 @@ from msgspec import Struct
 
 from tillwright.accounts.account import Account, as_account
 from tillwright.accounts.merge import merge
+from tillwright.carts import lines
 from tillwright.carts.appraisal import Appraisal, gather
 from tillwright.carts.views import Cart, view
+from tillwright.checkout import expiry
 from tillwright.context import Context
 from tillwright.credentials import hash_password, password_matches
 from tillwright.customers import records, tokens
@@ -42,7 +44,7 @@ def register(
         customer = records.add(tx, NewCustomer(email=email, name=name), hashed)
         events.record(tx, "customer.verification_requested", customer.id)
         begun = begin(ctx, tx, customer, cart_id)
-    return session(*begun)
+    return session(ctx, *begun)
 
 
 def sign_in(
@@ -59,7 +61,7 @@ def sign_in(
         if (customer := lock_if_password_stands(tx, row)) is None:
             raise refusal
         begun = begin(ctx, tx, customer, cart_id)
-    return session(*begun)
+    return session(ctx, *begun)
 
 
 def mint(ctx: Context, customer_id: str, *, cart_id: Label | None = None) -> Session:
@@ -67,7 +69,7 @@ def mint(ctx: Context, customer_id: str, *, cart_id: Label | None = None) -> Ses
     with ctx.write() as tx:
         begun = begin(ctx, tx, records.require(tx, customer_id, lock=True), cart_id)
         events.record(tx, "customer.token_minted", customer_id)
-    return session(*begun)
+    return session(ctx, *begun)
 
 
 def sign_out(ctx: Context, token: str) -> None:
@@ -95,5 +97,9 @@ def begin(ctx: Context, tx: Tx, customer: Customer, cart_id: str | None) -> Begu
     return tokens.issue(tx, customer, "session"), customer, gather(ctx, tx, cart)
 
 
-def session(token: str, customer: Customer, appraisal: Appraisal) -> Session:
-    return Session(token, as_account(customer), view(appraisal))
+def session(ctx: Context, token: str, customer: Customer, appraisal: Appraisal) -> Session:
+    cart = appraisal.cart
+    if not cart.open_checkouts:
+        return Session(token, as_account(customer), view(appraisal))
+    expiry.end_due(ctx, cart.open_checkouts)  # those that the merge has superseded
+    return Session(token, as_account(customer), lines.get(ctx, cart.id, customer_id=customer.id))

@@ -29,6 +29,8 @@ Kind = Literal[
     "dispute",
     "parcel_lost",
     "payment_overdue",  # and already dispatched, so it cannot simply be canceled
+    "unpaid_limit",  # one client tried to take too much without paying
+    "stock_short",  # a location has less than its orders need
 ]
 
 alerts = Table(
@@ -48,6 +50,9 @@ _a = alerts.c
 _RAISE = upsert(alerts).on_conflict_do_nothing()
 _CLEAR = alerts.update().where(_a.order_id == bindparam("order"), among(_a.kind, "kinds"), _a.resolved_at.is_(None))
 _CLEAR_SUBJECT = alerts.update().where(_a.subject == bindparam("about"), _a.resolved_at.is_(None))
+_FORGET = alerts.delete().where(
+    _a.subject == bindparam("about"), _a.kind == bindparam("kind"), _a.resolved_at.is_not(None)
+)
 _OPEN = select(alerts).where(_a.resolved_at.is_(None), _a.id > bindparam("after")).order_by(_a.id)
 _OPEN_PAGE = _OPEN.limit(bindparam("size"))
 _FOR_ORDER = select(alerts).where(_a.order_id == bindparam("order")).order_by(_a.id)
@@ -63,8 +68,12 @@ class Alert(Struct, frozen=True):
     resolved_at: Instant | None
 
 
-def raise_alert(tx: Tx, kind: Kind, subject: str, message: str, order_id: str | None = None) -> None:
-    """Raises it once for each subject, however often the cause is seen."""
+def raise_alert(
+    tx: Tx, kind: Kind, subject: str, message: str, order_id: str | None = None, *, again: bool = False
+) -> None:
+    """Once for each subject, however often the cause is seen. `again` also raises one that was resolved."""
+    if again:
+        tx.run(_FORGET, about=subject, kind=kind)
     values = {"kind": kind, "subject": subject, "order_id": order_id, "message": message}
     alert_id = new_id("alert")
     if tx.run(_RAISE, id=alert_id, created_at=tx.now, **values):

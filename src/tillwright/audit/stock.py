@@ -16,7 +16,8 @@ from tillwright.inventory.tables import movements, stock
 from tillwright.orders.tables import orders
 
 _COUNTS = ("on_hand", "held", "committed")
-_BY_STAFF = ("adjust", "count")
+_COUNTED = ("adjust", "count")
+_BY_STAFF = (*_COUNTED, "transfer")
 # Movements are numbered as they are written, not as they commit, and one transaction's share a time.
 _OVERLAP = timedelta(minutes=5)
 _m, _o, _c = movements.c, orders.c, checkouts.c
@@ -107,7 +108,7 @@ def _oversold(tx: Tx, sku: str, location: str, short: int) -> int:
 
 
 def _may_go_short(sku: str, movement: Row) -> bool:
-    if movement.kind in _BY_STAFF or movement.review_reasons:
+    if movement.kind in _COUNTED or movement.review_reasons:
         return True
     if movement.claims is None:  # cleaned up, and with it whether this was a backorder
         return movement.review_reasons is not None

@@ -17,7 +17,7 @@ from tillwright.customers import records
 from tillwright.db import Tx
 from tillwright.inventory import locations, movements
 from tillwright.inventory.placement import Shortage
-from tillwright.orders.status import has_ordered
+from tillwright.orders.status import OrderHistory
 from tillwright.pricing import Basket, Item, Place, Quote, Rules, Stage, TaxProvider, price
 from tillwright.pricing.shipping import shipped_grams
 from tillwright.promotions import candidates
@@ -50,14 +50,23 @@ class Appraisal:
             self.sources = [point.code]
         self.shortages = {short.sku: short for line in contents.lines if (short := self._shortage(line))}
 
+    @property
+    def name(self) -> str | None:
+        return self.cart.contents.name or (self.customer and self.customer.name) or None
+
+    @property
+    def customer_group(self) -> str | None:
+        return self.customer.group if self.customer else None
+
     def _shortage(self, line: Line) -> Shortage | None:
         shelved = self.shelved.get(line.sku)
         if shelved is None or not shelved.active:
             return Shortage(line.sku, line.quantity, 0, "discontinued")
         if self.cart.currency not in shelved.variant.prices:
             return Shortage(line.sku, line.quantity, 0, "unpriced")
-        available = shelved.can_sell(self.sources)
-        if available is None or available >= line.quantity:
+        limits = (shelved.can_sell(self.sources), shelved.variant.max_per_order)
+        available = min((limit for limit in limits if limit is not None), default=line.quantity)
+        if available >= line.quantity:
             return None
         return Shortage(line.sku, line.quantity, available, "short" if available else "sold_out")
 
@@ -94,6 +103,11 @@ class Appraisal:
             return place_of(billed)
         return shipped_to or self.shop.home()
 
+    def priced(self, items: tuple[Item, ...]) -> tuple[Quote, PickupPoint | None]:
+        """With the delivery that the cart has chosen."""
+        method, point = self.delivery(items)
+        return self.quote(items, method, point), point
+
     def quote(self, items: tuple[Item, ...], method: ShippingMethod | None, point: PickupPoint | None) -> Quote:
         shop, customer = self.shop, self.customer
         basket = Basket(
@@ -101,7 +115,7 @@ class Appraisal:
             items=items,
             destination=self.destination(items, point),
             at=self.now,
-            customer_group=customer.group if customer else None,
+            customer_group=self.customer_group,
             tax_exempt=bool(customer and customer.tax_exempt),
             metadata=self.cart.contents.metadata,
         )
@@ -127,6 +141,8 @@ def gather(ctx: Context, tx: Tx, cart: StoredCart, shelved: Mapping[str, Shelved
             for location, quantity in places.items() if sku in shelved else ():
                 shelved[sku].available[location] += quantity
     customer = records.require(tx, cart.customer_id) if cart.customer_id else None
+    if customer:
+        cart.follow_address_book(customer.addresses)
     email = contents.email or (customer.email if customer else None)
     shopper = Shopper(email and email.lower(), cart.customer_id)
     return Appraisal(
@@ -138,13 +154,7 @@ def gather(ctx: Context, tx: Tx, cart: StoredCart, shelved: Mapping[str, Shelved
         shelved=dict(shelved),
         active_locations=locations.active_codes(tx),
         methods=shipping.offered(tx),
-        promotions=candidates.for_cart(
-            tx,
-            contents.codes,
-            shopper,
-            cart.open_checkouts,
-            lambda: has_ordered(tx, shopper.email, cart.customer_id),
-        ),
+        promotions=candidates.for_cart(tx, contents.codes, shopper, cart.open_checkouts, OrderHistory(tx)),
         tax=ctx.tax_provider or tax.rate_table(tx),
         stages=ctx.stages,
     )

@@ -1,24 +1,28 @@
 """Who a cart is for and how it will reach them."""
 
-from typing import Annotated
+from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from tillwright.addresses import Address, check_address, check_email, place_of
 from tillwright.carts import store
 from tillwright.carts.appraisal import Appraisal, gather
-from tillwright.carts.views import Cart, view
+from tillwright.carts.store import StoredCart
 from tillwright.context import Context
+from tillwright.customers import records
+from tillwright.db import Tx
 from tillwright.errors import InvalidInput
-from tillwright.fields import Code, Currency, Label, Metadata, Note, Record
+from tillwright.fields import MAX_METADATA_BYTES, Code, Currency, Label, Metadata, Note, Record
 from tillwright.paging import Page
 from tillwright.shipping import PickupPoint
-from tillwright.validation import Changes, PatchOf, check_currencies
+from tillwright.validation import Changes, check_currencies
 
 
 class CartDetails(Record, frozen=True):
     currency: Currency
     email: Label | None
+    name: Label | None
     shipping_address: Address | None
     billing_address: Address | None
     shipping_method: Code | None
@@ -36,32 +40,40 @@ class ShippingOption(Struct, frozen=True):
     pickup_points: list[PickupPoint]
 
 
-def update(
-    ctx: Context,
-    cart_id: str,
-    changes: Annotated[Changes, PatchOf(CartDetails)],
-    *,
-    customer_id: str | None = None,
-) -> Cart:
-    """Sets the cart's email, addresses and delivery. Null clears a field."""
-    checked = dict(changes)
-    if checked.get("email") is not None:
-        checked["email"] = check_email(checked["email"])
+def change(ctx: Context, tx: Tx, cart: StoredCart, changes: Changes) -> Appraisal:
+    """Applies a patch of `CartDetails`, without saving it."""
+    tidied = _tidy(changes)
+    cart.set_currency(tidied.pop("currency", cart.currency))
+    customer = records.require(tx, cart.customer_id) if cart.customer_id else None
+    if customer:
+        cart.follow_address_book(customer.addresses)
+    cart.change(**tidied)
+    if customer:
+        email, chosen = cart.contents.email, (cart.contents.shipping_address, cart.contents.billing_address)
+        cart.change(
+            email=None if email and email.lower() == customer.email else email,
+            from_address_book=tuple(address for address in customer.addresses if address in chosen),
+        )
+    appraisal = gather(ctx, tx, cart)
+    _check_delivery(appraisal, changes)
+    return appraisal
+
+
+def _tidy(changes: Changes) -> dict[str, Any]:
+    tidied = dict(changes)
+    if tidied.get("email") is not None:
+        tidied["email"] = check_email(tidied["email"])
+    if "name" in tidied:
+        tidied["name"] = " ".join((tidied["name"] or "").split()) or None
     for field in ("shipping_address", "billing_address"):
-        if checked.get(field):
-            checked[field] = check_address(checked[field], field)
-    if "shipping_address" in checked:
-        checked["shipping_place"] = checked["shipping_address"] and place_of(checked["shipping_address"])
-    currency = checked.pop("currency", None)
-    check_currencies([currency] if currency else [], "currency")
-    with ctx.write() as tx:
-        cart = store.require(tx, cart_id, customer_id, lock=True)
-        cart.set_currency(currency or cart.currency)
-        cart.change(**checked)
-        appraisal = gather(ctx, tx, cart)
-        _check_delivery(appraisal, changes)
-        store.save(tx, cart)
-    return view(appraisal)
+        if tidied.get(field):
+            tidied[field] = check_address(tidied[field], field)
+    if "shipping_address" in tidied:
+        tidied["shipping_place"] = tidied["shipping_address"] and place_of(tidied["shipping_address"])
+    check_currencies([tidied["currency"]] if "currency" in tidied else [], "currency")
+    if len(msgspec.json.encode(tidied.get("metadata"))) > MAX_METADATA_BYTES:
+        raise InvalidInput(f"Metadata may come to {MAX_METADATA_BYTES:,} bytes in all, as JSON.", field="metadata")
+    return tidied
 
 
 def _check_delivery(appraisal: Appraisal, changes: Changes) -> None:

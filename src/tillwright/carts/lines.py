@@ -2,9 +2,7 @@
 
 import secrets
 from collections.abc import Iterable
-from typing import Annotated
 
-from msgspec import Meta
 from msgspec.structs import replace
 
 from tillwright import profile
@@ -13,6 +11,7 @@ from tillwright.carts.appraisal import Appraisal, gather
 from tillwright.carts.store import Line, StoredCart
 from tillwright.carts.views import Cart, view
 from tillwright.catalog import shelf
+from tillwright.catalog.shelf import Shelved
 from tillwright.context import Context
 from tillwright.customers import records
 from tillwright.db import Tx
@@ -94,29 +93,25 @@ def add_line(
     return view(appraisal)
 
 
-def update_line(
-    ctx: Context,
-    cart_id: str,
-    line_id: str,
-    quantity: Annotated[int, Meta(ge=0, le=MAX_QUANTITY)],
-    *,
-    customer_id: str | None = None,
-) -> Cart:
-    """Sets a line's quantity; 0 removes it."""
-    with ctx.write() as tx:
-        cart = store.require(tx, cart_id, customer_id, lock=True)
-        if all(line.id != line_id for line in cart.contents.lines):
-            raise NotFound("There is no such line in the cart.")
-        lines = (replace(line, quantity=quantity) if line.id == line_id else line for line in cart.contents.lines)
-        cart.change(lines=tuple(line for line in lines if line.quantity))
-        store.save(tx, cart)
-        appraisal = gather(ctx, tx, cart)
-    return view(appraisal)
+def set_quantity(ctx: Context, tx: Tx, cart: StoredCart, line_id: str, quantity: int) -> Appraisal:
+    """Without saving the cart."""
+    before = next((line for line in cart.contents.lines if line.id == line_id), None)
+    if before is None:
+        raise NotFound("There is no such line in the cart.")
+    lines = (replace(line, quantity=quantity) if line is before else line for line in cart.contents.lines)
+    cart.change(lines=tuple(line for line in lines if line.quantity))
+    appraisal = gather(ctx, tx, cart)
+    if quantity > before.quantity and before.sku in appraisal.shelved:
+        _check_quantity(appraisal.shelved[before.sku], quantity)
+    return appraisal
 
 
-def remove_line(ctx: Context, cart_id: str, line_id: str, *, customer_id: str | None = None) -> Cart:
-    """Takes a line out of the cart."""
-    return update_line(ctx, cart_id, line_id, 0, customer_id=customer_id)
+def _check_quantity(shelved: Shelved, quantity: int) -> None:
+    if quantity > MAX_QUANTITY:
+        raise InvalidInput(f"A line holds at most {MAX_QUANTITY:,} units.", field="quantity")
+    if (most := shelved.variant.max_per_order) and quantity > most:
+        message = f"An order can have at most {most:,} of {shelved.title}."
+        raise Conflict(message, code="over_max_per_order", sku=shelved.variant.sku, max_per_order=most)
 
 
 def _add(ctx: Context, tx: Tx, cart: StoredCart, added: Iterable[Units]) -> Appraisal:
@@ -133,8 +128,7 @@ def _add(ctx: Context, tx: Tx, cart: StoredCart, added: Iterable[Units]) -> Appr
         else:
             price, _, _ = shelf_price(shelved[sku].variant, cart.currency, tx.now, quantity, group)
             lines[sku] = Line(f"line_{secrets.token_hex(6)}", sku, shelved[sku].title, quantity, price, tx.now)
-        if lines[sku].quantity > MAX_QUANTITY:
-            raise InvalidInput(f"A line holds at most {MAX_QUANTITY:,} units.", field="quantity")
+        _check_quantity(shelved[sku], lines[sku].quantity)
     if len(lines) > max(MAX_LINES, len(cart.contents.lines)):
         raise InvalidInput(f"A cart holds at most {MAX_LINES:,} lines.", code="too_many_lines", field="lines")
     cart.change(lines=tuple(lines.values()))

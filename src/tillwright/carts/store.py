@@ -1,6 +1,7 @@
 """A cart is one row, so that changing it is one write however many lines it has."""
 
-from collections.abc import Mapping
+import secrets
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -16,6 +17,11 @@ from tillwright.fields import Instant
 from tillwright.ids import unguessable_id
 from tillwright.pricing import Place
 
+_CONTACT_AND_DELIVERY = (
+    *("email", "name", "shipping_address", "shipping_place", "billing_address"),
+    *("shipping_method", "pickup_point", "note"),
+)
+
 
 class Line(Struct, frozen=True, array_like=True):
     id: str
@@ -29,7 +35,8 @@ class Line(Struct, frozen=True, array_like=True):
 class Contents(Struct, frozen=True, omit_defaults=True):
     lines: tuple[Line, ...] = ()
     codes: tuple[str, ...] = ()
-    email: str | None = None
+    email: str | None = None  # a customer's own is not copied here, so that the cart follows a change to it
+    name: str | None = None
     shipping_address: Address | None = None
     shipping_place: Place | None = None
     billing_address: Address | None = None
@@ -37,6 +44,12 @@ class Contents(Struct, frozen=True, omit_defaults=True):
     pickup_point: str | None = None
     note: str | None = None
     metadata: dict[str, str] = {}
+    from_address_book: tuple[Address, ...] = ()
+    round: str = ""  # random, and new after each order, so that a page from before the order is known for one
+    last_order: tuple[str, str] | None = None  # its round and its id
+
+    def contact_and_delivery(self) -> dict[str, object]:
+        return {field: getattr(self, field) for field in _CONTACT_AND_DELIVERY}
 
 
 carts = Table(
@@ -75,14 +88,27 @@ class StoredCart:
             self.currency = currency
             self.change(lines=tuple(replace(line, price_when_added=None) for line in self.contents.lines))
 
-    def remove_ordered(self, ordered: Mapping[str, int]) -> None:
-        """Keeps whatever was added since the checkout began."""
+    def remove_ordered(self, order_id: str, ordered: Mapping[str, int]) -> None:
+        """Keeps only the goods added since the checkout began: the next person at this browser may be another."""
         left = (replace(line, quantity=line.quantity - ordered.get(line.sku, 0)) for line in self.contents.lines)
-        self.change(lines=tuple(line for line in left if line.quantity > 0), codes=(), note=None, metadata={})
+        lines = tuple(line for line in left if line.quantity > 0)
+        self.contents = Contents(lines, round=_new_round(), last_order=(self.contents.round, order_id))
+
+    def follow_address_book(self, book: Collection[Address]) -> None:
+        """Forgets an address that was taken from the book, and has since been changed or removed there."""
+        gone = [address for address in self.contents.from_address_book if address not in book]
+        if self.contents.shipping_address in gone:
+            self.change(shipping_address=None, shipping_place=None)
+        if self.contents.billing_address in gone:
+            self.change(billing_address=None)
 
 
 def new(customer_id: str | None, currency: str) -> StoredCart:
-    return StoredCart(unguessable_id("cart"), customer_id, currency)
+    return StoredCart(unguessable_id("cart"), customer_id, currency, (), Contents(round=_new_round()))
+
+
+def _new_round() -> str:
+    return secrets.token_hex(6)
 
 
 def find(tx: Tx, cart_id: str, *, lock: bool = False) -> StoredCart | None:

@@ -7,9 +7,11 @@ from msgspec import Struct
 
 from tillwright.addresses import Address
 from tillwright.carts.appraisal import Appraisal
+from tillwright.carts.offers import fingerprint
 from tillwright.fields import Instant
 from tillwright.money import format_money
 from tillwright.pricing import Adjustment, Quote, Totals
+from tillwright.promotions.candidates import Candidates
 
 WHY_NOT = MappingProxyType(
     {
@@ -30,6 +32,10 @@ WHY_NOT = MappingProxyType(
         "duplicate": "This offer is already on the cart.",
     }
 )
+_IN_CHECKOUT = (
+    "This offer is in a checkout that you began elsewhere and have not paid for. Pay there, or empty that cart. "
+    "Otherwise it is free again within 40 minutes."
+)
 
 
 class CartLine(Struct, frozen=True):
@@ -49,6 +55,7 @@ class CartLine(Struct, frozen=True):
     total: int  # after discounts and with tax; 0 where none of the line can be bought
     problem: Literal["short", "sold_out", "discontinued", "unpriced"] | None
     available: int | None  # given with a problem
+    max_per_order: int | None
 
 
 class Coupon(Struct, frozen=True):
@@ -68,6 +75,7 @@ class Cart(Struct, frozen=True, kw_only=True):
     prices_include_tax: bool
     requires_shipping: bool
     email: str | None
+    name: str | None  # who it is for, where no address says
     shipping_address: Address | None
     billing_address: Address | None
     shipping_method: str | None  # None as well when the one chosen no longer serves this cart
@@ -75,6 +83,7 @@ class Cart(Struct, frozen=True, kw_only=True):
     note: str | None
     metadata: dict[str, str]
     checkout_id: str | None  # the open one
+    fingerprint: str  # of its goods, prices, contact and delivery
 
 
 def view(appraisal: Appraisal) -> Cart:
@@ -91,6 +100,7 @@ def view(appraisal: Appraisal) -> Cart:
         prices_include_tax=quote.prices_include_tax,
         requires_shipping=any(line.requires_shipping for line in quote.lines),
         email=appraisal.email,
+        name=appraisal.name,
         shipping_address=contents.shipping_address,
         billing_address=contents.billing_address,
         shipping_method=method.code if method else None,
@@ -98,6 +108,7 @@ def view(appraisal: Appraisal) -> Cart:
         note=contents.note,
         metadata=contents.metadata,
         checkout_id=cart.open_checkouts[-1] if cart.open_checkouts else None,
+        fingerprint=fingerprint(appraisal, quote, point),
     )
 
 
@@ -126,9 +137,14 @@ def _lines(appraisal: Appraisal, quote: Quote) -> list[CartLine]:
                 total=q.total if q else 0,
                 problem=short.reason if short else None,
                 available=short.available if short else None,
+                max_per_order=shown.variant.max_per_order if shown else None,
             )
         )
     return lines
+
+
+def why_not(found: Candidates, code: str, reason: str) -> str:
+    return _IN_CHECKOUT if code in found.in_checkout else WHY_NOT.get(reason, reason)
 
 
 def _coupons(appraisal: Appraisal, quote: Quote) -> list[Coupon]:
@@ -138,7 +154,7 @@ def _coupons(appraisal: Appraisal, quote: Quote) -> list[Coupon]:
     for code in appraisal.cart.contents.codes:
         promotion = brought.get(code)
         reason = quote.declined.get(promotion.id) if promotion else found.refused[code]
-        message = WHY_NOT.get(reason, reason) if reason else None
+        message = why_not(found, code, reason) if reason else None
         if promotion and message and reason == "minimum_not_met":
             minimum = format_money(promotion.minimum[quote.currency], quote.currency, appraisal.shop.locale)
             message = message.format(minimum=minimum)

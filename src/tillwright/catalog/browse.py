@@ -35,6 +35,7 @@ class ShownVariant(Struct, frozen=True):
     backordered: bool
     available: int | None  # None where there is no limit
     requires_shipping: bool
+    max_per_order: int | None
 
 
 class ShownProduct(Struct, frozen=True):
@@ -103,6 +104,7 @@ def _show(tx: Tx, products: Sequence[Product], currency: str | None, customer_id
             backordered=variant.backorder and variant.track_inventory and sum(there.get(s, 0) for s in sources) <= 0,
             available=available,
             requires_shipping=variant.requires_shipping,
+            max_per_order=variant.max_per_order,
         )
 
     return [

@@ -9,6 +9,7 @@ from tillwright.catalog.tables import products, variants
 from tillwright.catalog.types import Variant
 from tillwright.db import Tx
 from tillwright.db.schema import among
+from tillwright.inventory.placement import on_offer
 from tillwright.inventory.tables import stock
 
 _p, _v, _s = products.c, variants.c, stock.c
@@ -38,7 +39,7 @@ def can_sell(variant: Variant, available: Mapping[str, int], sources: Iterable[s
     """How many can be sold from these locations; None for any number."""
     if variant.backorder or not variant.track_inventory:
         return None
-    return max(0, sum([available.get(source, 0) for source in sources]))
+    return max(0, on_offer(available, sources))
 
 
 def look_up(tx: Tx, skus: Collection[str]) -> dict[str, Shelved]:

@@ -2,13 +2,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from tillwright.fields import Code, Label, Link, Name, Record, SignedCount, Slug
+from tillwright.fields import Code, Label, Link, Name, Quantity, Record, SignedCount, Slug
 from tillwright.pricing import Sellable
 
 
 class Variant(Sellable, frozen=True, kw_only=True):
     track_inventory: bool = True
     backorder: bool = False
+    max_per_order: Quantity | None = None
     barcode: Label | None = None
     active: bool = True
 

@@ -1,5 +1,9 @@
 """Freezes agreed terms into a checkout, and claims its stock and coupon uses."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
 from tillwright import profile
 from tillwright.carts import store
 from tillwright.carts.appraisal import Appraisal
@@ -10,7 +14,7 @@ from tillwright.db import Tx
 from tillwright.db.idempotency import Once
 from tillwright.errors import CouponUnavailable, OutOfStock
 from tillwright.ids import unguessable_id
-from tillwright.inventory import movements
+from tillwright.inventory import levels, movements
 from tillwright.inventory.locations import MAIN
 from tillwright.inventory.movements import Move
 from tillwright.inventory.placement import place
@@ -22,9 +26,18 @@ from tillwright.pricing import Quote
 from tillwright.promotions import slots
 from tillwright.promotions.slots import Slot
 
+T = TypeVar("T")
 
-class LostRace(Exception):
-    """What looked free was claimed meanwhile. Starting over says what is short, or finds it elsewhere."""
+
+class _Overtaken(Exception):
+    """Rolls back a claim on something that looked free, and was taken meanwhile."""
+
+
+def unless_overtaken(ctx: Context, work: Callable[[Tx], T]) -> T | None:
+    """Runs the transaction in which `claim` is called. On None, starting over says what is short, or finds more."""
+    with suppress(_Overtaken), ctx.write() as tx:
+        return work(tx)
+    return None
 
 
 def claim(
@@ -37,7 +50,7 @@ def claim(
         id=unguessable_id("chk"),
         cart_id=cart.id,
         customer_id=cart.customer_id,
-        client=None,
+        client=client if agreed.payment_method else None,
         state="open",
         created_at=tx.now,
         expires_at=tx.now + timing.HOLD,
@@ -54,7 +67,7 @@ def claim(
         checkout.request = SessionRequest(
             success_url, f"{back}/cart", tx.now + timing.SESSION, agreed.capture == "dispatch"
         )
-        checkout.client, checkout.check_at = client, checkout.expires_at
+        checkout.check_at = checkout.expires_at
         cart.open_checkouts = (checkout.id,)
     else:  # no payment page to wait for, so the stock goes straight to the order
         checkout.state, checkout.ended_at, checkout.order_id = "completed", tx.now, placing.new_order_id()
@@ -62,10 +75,10 @@ def claim(
     records.insert(tx, checkout)
     store.save(tx, cart)
     try:  # last, because other buyers wait on these rows until commit
-        movements.apply(tx, _moves(checkout))
+        levels.claim(tx, _moves(checkout), {sku: each.available for sku, each in appraisal.shelved.items()})
         slots.claim(tx, checkout.id, checkout.shopper, coupon_slots)
     except (OutOfStock, CouponUnavailable) as error:
-        raise LostRace from error
+        raise _Overtaken from error
     return checkout, more_to_do
 
 

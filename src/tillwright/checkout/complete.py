@@ -15,6 +15,8 @@ from tillwright.inventory.placement import Placed, place
 from tillwright.money import format_money
 from tillwright.orders import picking, placing, sync
 from tillwright.orders.edit import Edit
+from tillwright.orders.status import OrderHistory
+from tillwright.orders.types import ReviewReason
 from tillwright.payments.provider import RemotePayment
 from tillwright.promotions import slots
 
@@ -27,11 +29,15 @@ def complete(ctx: Context, seen: StoredCheckout, paid: RemotePayment) -> StoredC
         order_id, claims = placing.new_order_id(), checkout.claims
         if checkout.state == "open":
             movements.apply(tx, checkout.releases() + _commitments(claims.stock, order_id))
-            problems = [_over(name) for name in slots.recheck(tx, checkout.id, checkout.shopper, claims.promotions)]
+            problems, over = [], slots.recheck(tx, checkout.id, checkout.shopper, claims.promotions)
         else:
             problems = _take_after_release(tx, checkout, order_id)
+            over = slots.claim_regardless(tx, checkout.id, checkout.shopper, claims.promotions)
+        over += slots.no_longer_first(tx, checkout.shopper, claims.promotions, OrderHistory(tx))
+        problems += [ReviewReason("promotion_over_limit", name) for name in dict.fromkeys(over)]
         more_to_do = place_order(tx, checkout, cart, order_id, paid, tuple(problems))
         records.end(tx, checkout, cart, state="completed", order_id=order_id, ended_at=tx.now, check_at=None)
+        records.end_soon(tx, cart.open_checkouts if cart else ())  # they are for goods that have now been ordered
     if more_to_do:
         follow_up(ctx, order_id, paid)
     return checkout
@@ -43,7 +49,7 @@ def place_order(
     cart: StoredCart | None,
     order_id: str,
     paid: RemotePayment | None = None,
-    problems: tuple[str, ...] = (),
+    problems: tuple[ReviewReason, ...] = (),
 ) -> bool:
     """Copies the frozen quote, never the cart. Returns whether to `follow_up` after commit."""
     book = placing.place(
@@ -57,7 +63,7 @@ def place_order(
         review_reasons=problems,
     )
     if cart:
-        cart.remove_ordered({sku: line.quantity for sku, line in book.lines.items()})
+        cart.remove_ordered(order_id, {sku: line.quantity for sku, line in book.lines.items()})
     more_to_do = consequences.has_work_at_once(book) or bool(paid and (paid.refunds or paid.disputes))
     if more_to_do:
         Edit(tx, book).settle_later()
@@ -82,25 +88,16 @@ def matches(ctx: Context, checkout: StoredCheckout, paid: RemotePayment) -> bool
     return False
 
 
-def _take_after_release(tx: Tx, checkout: StoredCheckout, order_id: str) -> list[str]:
+def _take_after_release(tx: Tx, checkout: StoredCheckout, order_id: str) -> list[ReviewReason]:
     """The shopper has paid, so the order is made even if that leaves stock negative."""
     claims = checkout.claims
     wanted = picking.count(Units(part.sku, part.quantity) for part in claims.stock)
     placed = place(wanted, levels.available(tx, wanted, lock=True), claims.sources)
     movements.apply(tx, _commitments(placed, order_id))
-    problems = [
-        f"It was paid after its hold ended, and {part.sku} is {part.quantity} short."
-        for part in placed
-        if not part.in_stock and part.sku not in claims.backorderable
-    ]
-    over = slots.claim_regardless(tx, checkout.id, checkout.shopper, claims.promotions)
     alerts.clear_subject(tx, str(checkout.session_id))  # raised if Stripe was long in answering
-    return problems + [_over(name) for name in over]
+    short = [part for part in placed if not part.in_stock and part.sku not in claims.backorderable]
+    return [ReviewReason("paid_late", part.sku, part.quantity) for part in short]
 
 
 def _commitments(stock: list[Placed], order_id: str) -> list[Move]:
     return [Move("commit", part.sku, part.location, part.quantity, order_id) for part in stock]
-
-
-def _over(promotion: str) -> str:
-    return f"It takes the promotion {promotion} over its limit."

@@ -18,9 +18,9 @@ def confirm(ctx: Context, checkout_id: str, *, customer_id: str | None = None) -
         try:
             ctx.throttle.count("payment_check", checkout.id)
         except TooManyAttempts:  # a page that polls hard still sees what the webhook records
-            return records.view(checkout)
+            return records.view(ctx, checkout, customer_id)
         checkout = release.conclude(ctx, checkout, require_provider(ctx).session(checkout.session_id))
-    return records.view(checkout)
+    return records.view(ctx, checkout, customer_id)
 
 
 def handle_webhook(ctx: Context, body: bytes, signature: str) -> None:

@@ -1,6 +1,6 @@
 """Finds holds that are past their time, for the sweep and for a buyer who will not wait for it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from sqlalchemy import bindparam, select
 
@@ -40,6 +40,13 @@ def expire(ctx: Context, checkout_id: str) -> None:
                     message = f"Stripe has not said whether {checkout.session_id} was paid. See its dashboard."
                     alerts.raise_alert(tx, "outcome_unknown", checkout.session_id, message)
         raise
+
+
+def end_due(ctx: Context, checkout_ids: Iterable[str]) -> None:
+    """Ends those that are due without waiting for the sweep, which is left whatever Stripe does not answer for."""
+    for checkout_id in checkout_ids:
+        if (check_at := records.read(ctx, checkout_id).check_at) and check_at <= ctx.clock():
+            make_way(ctx, [checkout_id])
 
 
 def holding(tx: Tx, skus: Collection[str], promotions: Collection[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The record of a checkout."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from sqlalchemy import Index, Table, Text
 
 from tillwright.carts import store
 from tillwright.carts.store import StoredCart
+from tillwright.checkout import timing
 from tillwright.context import Context
 from tillwright.db import Tx
 from tillwright.db.schema import Json, Key, Moment, column, metadata, present
@@ -15,6 +17,7 @@ from tillwright.errors import NotFound
 from tillwright.fields import Instant
 from tillwright.inventory.movements import Move
 from tillwright.inventory.placement import Placed
+from tillwright.orders import access
 from tillwright.orders.tables import totals_columns
 from tillwright.orders.types import Contact, Terms
 from tillwright.payments.provider import SessionRequest
@@ -38,7 +41,7 @@ class StoredCheckout(Struct, kw_only=True):
     id: str
     cart_id: str
     customer_id: str | None
-    client: str | None  # while it is open, to limit one client's holds
+    client: str | None  # until it is paid for, to limit what one client takes
     state: CheckoutState
     created_at: Instant
     expires_at: Instant  # of the hold
@@ -100,9 +103,10 @@ class Checkout(Struct, frozen=True):
     payment_url: str | None
     expires_at: Instant
     order_id: str | None
+    key: str | None  # of a customer's order
 
 
-def view(checkout: StoredCheckout) -> Checkout:
+def view(ctx: Context, checkout: StoredCheckout, customer_id: str | None) -> Checkout:
     quote, url = checkout.terms.quote, checkout.payment_url if checkout.state == "open" else None
     method = checkout.terms.payment_method
     return Checkout(
@@ -114,7 +118,16 @@ def view(checkout: StoredCheckout) -> Checkout:
         url,
         checkout.expires_at,
         checkout.order_id,
+        _key(ctx, checkout, customer_id),
     )
+
+
+def _key(ctx: Context, checkout: StoredCheckout, customer_id: str | None) -> str | None:
+    if not (checkout.customer_id and checkout.order_id and checkout.ended_at):
+        return None
+    with ctx.read() as tx:
+        may_see = customer_id == checkout.customer_id or tx.now < checkout.ended_at + timing.KEY_SHOWN
+        return access.key_of(tx, checkout.order_id) if may_see else None
 
 
 def insert(tx: Tx, checkout: StoredCheckout) -> None:
@@ -124,6 +137,16 @@ def insert(tx: Tx, checkout: StoredCheckout) -> None:
 def find(tx: Tx, checkout_id: str, *, lock: bool = False) -> StoredCheckout | None:
     row = tx.get(checkouts, checkout_id, lock=lock)
     return row and StoredCheckout(**{field: getattr(row, field) for field in StoredCheckout.__struct_fields__})
+
+
+def open_for(tx: Tx, cart: StoredCart) -> list[StoredCheckout]:
+    return [found for checkout_id in cart.open_checkouts if (found := find(tx, checkout_id))]
+
+
+def end_soon(tx: Tx, checkout_ids: Iterable[str]) -> None:
+    """Makes open checkouts due, so that the next sweep closes their payment pages."""
+    for checkout_id in checkout_ids:
+        tx.update(checkouts, checkout_id, check_at=tx.now)
 
 
 def read(ctx: Context, checkout_id: str, customer_id: str | None = None) -> StoredCheckout:
@@ -137,7 +160,7 @@ def read(ctx: Context, checkout_id: str, customer_id: str | None = None) -> Stor
 
 def get(ctx: Context, checkout_id: str, *, customer_id: str | None = None) -> Checkout:
     """A checkout as it was last recorded."""
-    return view(read(ctx, checkout_id, customer_id))
+    return view(ctx, read(ctx, checkout_id, customer_id), customer_id)
 
 
 def lock_with_cart(tx: Tx, seen: StoredCheckout) -> tuple[StoredCheckout, StoredCart | None]:

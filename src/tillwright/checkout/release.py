@@ -1,5 +1,6 @@
 """Ends a checkout by what Stripe says of its session: completes it if paid, otherwise releases its hold."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from tillwright import alerts
@@ -7,7 +8,7 @@ from tillwright.checkout import complete, records, timing
 from tillwright.checkout.records import Checkout, StoredCheckout, checkouts
 from tillwright.context import Context
 from tillwright.db import Tx
-from tillwright.errors import ProviderUnavailable
+from tillwright.errors import Conflict, ProviderUnavailable
 from tillwright.inventory import movements
 from tillwright.outbox import events
 from tillwright.payments.methods import require_provider
@@ -17,7 +18,14 @@ from tillwright.promotions import slots
 
 def abandon(ctx: Context, checkout_id: str, *, customer_id: str | None = None) -> Checkout:
     """Gives up a checkout and frees what it holds. If it turns out to be paid, it is completed instead."""
-    return records.view(close(ctx, records.read(ctx, checkout_id, customer_id)))
+    return records.view(ctx, close(ctx, records.read(ctx, checkout_id, customer_id)), customer_id)
+
+
+def close_unpaid(ctx: Context, outdated: Iterable[StoredCheckout]) -> None:
+    """Makes way for a change to their cart, which is refused if one of them turns out to be paid."""
+    for checkout in outdated:
+        if order_id := close(ctx, checkout).order_id:
+            raise Conflict("This cart's last checkout has just been paid.", code="already_paid", order_id=order_id)
 
 
 def close(ctx: Context, checkout: StoredCheckout) -> StoredCheckout:

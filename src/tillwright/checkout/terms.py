@@ -2,10 +2,14 @@
 
 from typing import Literal
 
+from msgspec import Struct
+
+from tillwright.carts import offers
 from tillwright.carts.appraisal import Appraisal
-from tillwright.carts.views import WHY_NOT
+from tillwright.carts.offers import OfferedQuote
+from tillwright.carts.views import why_not
 from tillwright.context import Context
-from tillwright.errors import Conflict, CouponUnavailable, InvalidInput, OutOfStock, PriceChanged
+from tillwright.errors import CartChanged, Conflict, CouponUnavailable, InvalidInput, OutOfStock, PriceChanged
 from tillwright.fields import MAX_TOTAL
 from tillwright.money import format_money
 from tillwright.orders.types import Contact, Terms
@@ -16,33 +20,52 @@ IfShort = Literal["ask", "fail", "ship_available"]
 _LARGEST_CHARGE = 10**10 - 1  # twelve digits at Stripe, even where it wants hundredths we do not have
 
 
-def agree(
-    ctx: Context,
-    appraisal: Appraisal,
-    method: Method,
-    expected_total: int,
-    expected_currency: str | None,
-    if_short: IfShort,
-) -> tuple[Terms, Contact]:
-    if not appraisal.cart.contents.lines:
+class Accepted(Struct, frozen=True):
+    """What the shopper said yes to."""
+
+    total: int
+    currency: str | None
+    fingerprint: str | None
+    if_short: IfShort
+
+
+def agree(ctx: Context, appraisal: Appraisal, method: Method, accepted: Accepted) -> tuple[Terms, Contact]:
+    contents = appraisal.cart.contents
+    last_round, order_id = contents.last_order or (None, None)
+    if accepted.fingerprint and offers.round_of(accepted.fingerprint) == last_round:
+        raise Conflict("This cart has been ordered since you saw it.", code="already_paid", order_id=order_id)
+    if not contents.lines:
         raise Conflict("The cart is empty.", code="empty_cart")
     items = appraisal.items(reduced=True)
     contact = _contact(appraisal, items)
-    carrier, point = appraisal.delivery(items)
-    quote = appraisal.quote(items, carrier, point)
-    if expected_currency not in (None, quote.currency):  # changed in another tab, so the same number means another sum
-        raise PriceChanged(f"Prices are now in {quote.currency}. Check the total again.", quote=quote)
-    if shortages := list(appraisal.shortages.values()):
-        # Losing a line can lose a discount, so the reduced total may be the higher one.
-        if if_short != "ship_available" or not items or quote.totals.total > expected_total:
-            offer = quote if items and if_short != "fail" else None
-            raise OutOfStock("Some of the cart is not available.", shortages=shortages, quote=offer)
-    elif quote.totals.total != expected_total:
-        raise _total_differs(appraisal, quote, expected_total)
+    quote, point = appraisal.priced(items)
+    _check_accepted(appraisal, offers.offered(appraisal, quote, point), accepted)
     _check_amount(ctx, quote, method)
     destination = appraisal.destination(items, point)
     paying = method if quote.totals.total else None
     return Terms(quote, paying, appraisal.shop.capture, point, destination.country, destination.region), contact
+
+
+def _check_accepted(appraisal: Appraisal, offer: OfferedQuote, accepted: Accepted) -> None:
+    shortages, total = offer.shortages, offer.totals.total
+    if accepted.currency not in (None, offer.currency):  # changed in another tab, so the same number means another sum
+        raise PriceChanged(f"Prices are now in {offer.currency}. Check the total again.", quote=offer)
+    # Losing a line can lose a discount, so the reduced total may be the higher one.
+    if shortages and (accepted.if_short != "ship_available" or not offer.lines or total > accepted.total):
+        shown = offer if offer.lines and accepted.if_short != "fail" else None
+        raise OutOfStock("Some of the cart is not available.", shortages=shortages, quote=shown)
+    if accepted.fingerprint is not None and not _was_seen(appraisal, offer, accepted.fingerprint):
+        changed = offers.differences(accepted.fingerprint, offer.fingerprint)
+        raise CartChanged("The cart has changed since you saw it. Check it again.", quote=offer, changed=changed)
+    if not shortages and total != accepted.total:
+        raise _total_differs(appraisal, offer, accepted.total)
+
+
+def _was_seen(appraisal: Appraisal, offer: OfferedQuote, seen: str) -> bool:
+    """The cart's own fingerprint, with `ship_available`, accepts however many of each short line there are."""
+    if seen == offer.fingerprint:
+        return True
+    return bool(offer.shortages) and seen == offers.fingerprint(appraisal, *appraisal.priced(appraisal.items()))
 
 
 def _contact(appraisal: Appraisal, items: tuple[Item, ...]) -> Contact:
@@ -61,14 +84,17 @@ def _contact(appraisal: Appraisal, items: tuple[Item, ...]) -> Contact:
             message = "Choose a shipping method that serves this address."
             raise InvalidInput(message, code="shipping_method_required", field="shipping_method")
     billed = contents.billing_address or (None if address else contents.shipping_address)
-    return Contact(appraisal.email, address, billed, contents.note, contents.metadata)
+    name = None if address else contents.name if billed else appraisal.name
+    return Contact(appraisal.email, address, billed, contents.note, contents.metadata, name)
 
 
-def _total_differs(appraisal: Appraisal, quote: Quote, expected_total: int) -> Conflict:
+def _total_differs(appraisal: Appraisal, quote: OfferedQuote, expected_total: int) -> Conflict:
     refused = appraisal.promotions.refused
     for code in appraisal.cart.contents.codes if quote.totals.total > expected_total else ():
         if (reason := refused.get(code)) in ("used_up", "customer_limit", "first_order_only"):
-            return CouponUnavailable(WHY_NOT[reason], coupon=code, reason=reason, quote=quote)
+            return CouponUnavailable(
+                why_not(appraisal.promotions, code, reason), coupon=code, reason=reason, quote=quote
+            )
     total = format_money(quote.totals.total, quote.currency, appraisal.shop.locale)
     return PriceChanged(f"The total is now {total}.", quote=quote)
 

@@ -17,7 +17,7 @@ UNCONFIRMED_TOO_LONG = timedelta(days=1)
 
 COOLDOWN = PAYMENT_WINDOW / 15
 ATTEMPT_WINDOW = PAYMENT_WINDOW * 2
-MAX_ATTEMPTS = 5  # for one cart, in that window
+QUICK_ATTEMPTS = 5  # unpaid, for one cart in that window; each further one waits out the cooldown
 MAX_OPEN_PER_CLIENT = 10
 
 # How long a repeated request waits for the first one's session.
@@ -26,3 +26,6 @@ SESSION_WAIT = SESSION_MARGIN / 3
 STRIPE_RETRIES = timedelta(days=3)
 IDEMPOTENCY_KEYS_KEPT = timedelta(days=31)  # events can be resent by hand for 30
 UNPAID_KEPT = timedelta(days=1)
+
+# For this long, a customer's checkout gives its order's key to whoever returns from the payment page with its id.
+KEY_SHOWN = PAYMENT_WINDOW * 2

@@ -68,7 +68,7 @@ def partly_refunded(shop: Shop, order_id: str) -> Steps:
 def return_requested(shop: Shop, order_id: str) -> Steps:
     yield from delivered(shop, order_id)
     yield 30
-    shop.store.request_return(order_id, _first_line(shop, order_id), reason="Larger than I expected")
+    _ask_to_return(shop, order_id, _first_line(shop, order_id), "Larger than I expected")
 
 
 def returned(shop: Shop, order_id: str) -> Steps:
@@ -76,7 +76,7 @@ def returned(shop: Shop, order_id: str) -> Steps:
     yield from delivered(shop, order_id)
     yield 30
     lines = _first_line(shop, order_id)
-    return_id = shop.store.request_return(order_id, lines, reason="The color does not suit the room").id
+    return_id = _ask_to_return(shop, order_id, lines, "The color does not suit the room")
     yield 4
     shop.returns.approve(return_id)
     yield 20
@@ -85,6 +85,11 @@ def returned(shop: Shop, order_id: str) -> Steps:
     shop.returns.receive(return_id)
     shop.returns.inspect(return_id, tuple(Finding(line.sku, line.quantity, outcome="restock") for line in lines))
     shop.returns.refund(return_id)
+
+
+def _ask_to_return(shop: Shop, order_id: str, lines: tuple[Units, ...], reason: str) -> str:
+    buyer = shop.orders.get(order_id).customer_id
+    return shop.store.request_return(order_id, lines, reason=reason, customer_id=buyer).id
 
 
 def _first_line(shop: Shop, order_id: str) -> tuple[Units]:

@@ -3,7 +3,7 @@
 from tillwright.accounts import account, recovery, sessions
 from tillwright.carts import coupons, details, lines
 from tillwright.catalog import browse, collections
-from tillwright.checkout import confirm, records, release, start
+from tillwright.checkout import cart_edits, confirm, preview, records, release, start
 from tillwright.facade.binding import Group, UseCase
 from tillwright.payments import methods
 from tillwright.returns import dossier
@@ -21,16 +21,17 @@ class Carts(Group):
     create = UseCase(lines.create)
     get = UseCase(lines.get)
     add_line = UseCase(lines.add_line)
-    update_line = UseCase(lines.update_line)
-    remove_line = UseCase(lines.remove_line)
+    update_line = UseCase(cart_edits.update_line)
+    remove_line = UseCase(cart_edits.remove_line)
     apply_coupon = UseCase(coupons.apply_coupon)
     remove_coupon = UseCase(coupons.remove_coupon)
-    update = UseCase(details.update)
+    update = UseCase(cart_edits.update)
     shipping_methods = UseCase(details.shipping_methods)
 
 
 class Checkouts(Group):
     payment_methods = UseCase(methods.available)
+    preview = UseCase(preview.preview)
     start = UseCase(start.start)
     get = UseCase(records.get)
     abandon = UseCase(release.abandon)

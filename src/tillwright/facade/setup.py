@@ -1,7 +1,7 @@
 """How a merchant sets the shop up."""
 
 from tillwright import profile, shipping, tax
-from tillwright.catalog import bulk, collections, media, products, skus
+from tillwright.catalog import bulk, collections, media, products, skus, stock
 from tillwright.customers import records
 from tillwright.facade.binding import Group, UseCase
 from tillwright.inventory import locations, movements
@@ -30,7 +30,8 @@ class Skus(Group):
     list = UseCase(skus.list_skus)
     update = UseCase(skus.update)
     delete = UseCase(skus.delete)
-    adjust_stock = UseCase(skus.adjust_stock)
+    adjust_stock = UseCase(stock.adjust)
+    transfer_stock = UseCase(stock.transfer)
     movements = UseCase(movements.history)
     set_tax_class = UseCase(bulk.set_tax_class)
 

@@ -11,7 +11,7 @@ from tillwright.db.idempotency import Once
 from tillwright.errors import ProviderUnavailable
 from tillwright.fulfillment import giving_back
 from tillwright.fulfillment.consequences import follow_through
-from tillwright.inventory import movements
+from tillwright.inventory import levels
 from tillwright.orders import credits, loading, status, sync
 from tillwright.orders.book import Book
 from tillwright.orders.edit import Edit
@@ -35,7 +35,7 @@ def editing(ctx: Context, order_id: str) -> Iterator[Edit]:
             status.rewrite(tx, edit.book)
             if after["state"] != before["state"]:
                 edit.event(f"order.{after['state']}")
-        movements.apply(tx, edit.stock)
+        levels.move(tx, edit.stock)
         if edit.return_coupons:
             slots.release(tx, edit.book.checkout_id)
     if (operation := edit.book.in_flight) and (edit.started or edit.resume):

@@ -1,13 +1,17 @@
 """Reading and counting stock."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import select
 
 from tillwright.db import Tx
 from tillwright.db.schema import among
-from tillwright.inventory import movements
+from tillwright.errors import OutOfStock
+from tillwright.inventory import movements, shortfalls
+from tillwright.inventory.movements import Move
+from tillwright.inventory.placement import on_offer
 from tillwright.inventory.tables import stock
 
 _s = stock.c
@@ -35,8 +39,48 @@ def available(tx: Tx, skus: Iterable[str], *, lock: bool = False) -> dict[str, d
     return {sku: {code: level.available for code, level in there.items()} for sku, there in found.items()}
 
 
-def total(by_location: Mapping[str, Level]) -> Level:
-    return Level(*(sum(getattr(level, f) for level in by_location.values()) for f in Level.__struct_fields__))
+def claim(tx: Tx, moves: Sequence[Move], seen: Mapping[str, Mapping[str, int]]) -> None:
+    """Applies holds or commitments, given what was `seen` to be available when they were placed.
+
+    Each conditional move guards its own location. Where another location is short, the shop as a whole is guarded too.
+    """
+    guarded = {each.sku for each in moves if each.conditional}
+    if any(count < 0 for sku in guarded for count in seen.get(sku, {}).values()):
+        whole = {sku: sum(there.values()) for sku, there in available(tx, {m.sku for m in moves}, lock=True).items()}
+        for each in moves:
+            whole[each.sku] = whole.get(each.sku, 0) - each.quantity
+        if any(whole[sku] < 0 for sku in guarded):
+            raise OutOfStock("There is not enough stock.", shortages=[])
+    movements.apply(tx, moves)
+
+
+def move(tx: Tx, moves: Sequence[Move]) -> None:
+    """Applies any movements, and tells staff where a change to the stock on hand leaves orders short."""
+    movements.apply(tx, moves)
+    changed = [each for each in moves if movements.EFFECTS[each.kind][0] or each.kind == "uncommit"]
+    after = levels(tx, {each.sku for each in changed}) if changed else {}
+    for each in changed:
+        sku, location, level = each.sku, each.location, after[each.sku][each.location]
+        if each.kind == "dispatch":
+            if level.on_hand < 0:
+                shortfalls.report(tx, sku, location, f"{-level.on_hand} more {sku} left {location} than were counted.")
+        elif each.quantity < 0:
+            if (short := min(-level.available, level.held + level.committed)) > 0:
+                shortfalls.report(tx, sku, location, f"Orders at {location} are now {short} short of {sku}.")
+        elif 0 <= level.available < each.quantity:
+            shortfalls.clear(tx, sku, location)
+
+
+def total(by_location: Mapping[str, Level], active: Iterable[str]) -> Level:
+    """Stock at a location that is switched off is on hand, but not available."""
+    whole = Level(*(sum(getattr(level, name) for level in by_location.values()) for name in Level.__struct_fields__))
+    return replace(whole, available=on_offer({code: level.available for code, level in by_location.items()}, active))
+
+
+def start_afresh(tx: Tx, skus: Iterable[str]) -> None:
+    """For new variants, so that one does not inherit the stock of a deleted one that had its SKU."""
+    left = [(sku, code, level.on_hand) for sku, at in levels(tx, skus, lock=True).items() for code, level in at.items()]
+    movements.apply(tx, [Move("count", sku, code, -count, note="SKU reused") for sku, code, count in left if count])
 
 
 def set_on_hand(tx: Tx, counts: Mapping[tuple[str, str], int], note: str | None = None) -> int:
@@ -49,6 +93,6 @@ def set_on_hand(tx: Tx, counts: Mapping[tuple[str, str], int], note: str | None 
         (sku, location, count - before.get(sku, {}).get(location, Level()).on_hand)
         for (sku, location), count in counts.items()
     )
-    moves = [movements.Move("count", sku, place, change, note=note) for sku, place, change in differences if change]
-    movements.apply(tx, moves)
+    moves = [Move("count", sku, place, change, note=note) for sku, place, change in differences if change]
+    move(tx, moves)
     return len(moves)

@@ -1,5 +1,6 @@
 """The only way stock changes: a typed movement, written with the counts it alters."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from types import MappingProxyType
@@ -10,19 +11,22 @@ from sqlalchemy import BigInteger, bindparam, cast, func, select
 
 from tillwright.context import Context
 from tillwright.db import Tx
-from tillwright.db.schema import upsert
+from tillwright.db.schema import among, upsert
 from tillwright.errors import OutOfStock
 from tillwright.fields import Instant
 from tillwright.inventory.tables import movements, stock
 from tillwright.paging import Cursor, Limit, Page, numeric_cursor, page_of
 
-Kind = Literal["adjust", "count", "hold", "release", "commit", "uncommit", "dispatch", "restock", "write_off"]
+Kind = Literal[
+    "adjust", "count", "transfer", "hold", "release", "commit", "uncommit", "dispatch", "restock", "write_off"
+]
 
 # What one unit does to (on_hand, held, committed).
 EFFECTS = MappingProxyType(
     {
         "adjust": (1, 0, 0),
         "count": (1, 0, 0),
+        "transfer": (1, 0, 0),  # negative where it leaves
         "hold": (0, 1, 0),
         "release": (0, -1, 0),
         "commit": (0, 0, 1),
@@ -63,6 +67,11 @@ _CLAIMED_BY = (
     .where(_m.reference == bindparam("reference"))
     .group_by(_m.sku, _m.location)
     .order_by(_m.sku, _m.location)
+)
+_CLAIMED_IN_ALL = (
+    select(_m.sku, cast(func.sum(_m.held + _m.committed), BigInteger))
+    .where(among(_m.reference, "references"))
+    .group_by(_m.sku)
 )
 _HISTORY = (
     select(movements)
@@ -125,7 +134,7 @@ def apply(tx: Tx, moves: Iterable[Move]) -> None:
         change["more_on_hand"] += on_hand
         change["more_held"] += held
         change["more_committed"] += committed
-        change["needed"] += held + committed if move.conditional else 0
+        change["needed"] += held + committed - on_hand if move.conditional else 0
     tx.insert_many(movements, history)
     for statement, run in groupby((changes[key] for key in sorted(changes)), key=_statement_for):
         rows = list(run)
@@ -146,6 +155,11 @@ def claimed_by(tx: Tx, reference: str) -> dict[str, dict[str, int]]:
     for sku, location, quantity in tx.all(_CLAIMED_BY, reference=reference):
         claims.setdefault(sku, {})[location] = quantity
     return claims
+
+
+def claimed_in_all(tx: Tx, references: Sequence[str]) -> Counter[str]:
+    """The same for several together, by SKU."""
+    return +Counter(dict(tx.all(_CLAIMED_IN_ALL, references=references) if references else ()))
 
 
 def history(ctx: Context, sku: str, *, limit: Limit = 50, cursor: Cursor = None) -> Page[Movement]:

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Table, exists, select, tuple_
 from tillwright import profile
 from tillwright.alerts import alerts
 from tillwright.carts.store import carts
-from tillwright.checkout import timing
+from tillwright.checkout import timing, unpaid
 from tillwright.checkout.records import checkouts
 from tillwright.context import Context
 from tillwright.customers.tokens import customer_tokens
@@ -42,6 +42,8 @@ def expire_carts(ctx: Context) -> None:
     now, c = ctx.clock(), carts.c
     old = c.customer_id.is_(None) | (c.active_at < now - CUSTOMER_CART_KEPT)
     delete_in_batches(ctx, carts, c.active_at < now - GUEST_CART_KEPT, old, c.open_checkouts == ())
+    with ctx.write() as tx:
+        tx.run(unpaid.FORGET_CLIENTS)
     delete_in_batches(ctx, previewed_files, previewed_files.c.expires_at < now)  # daily: they may list customers
 
 

@@ -6,7 +6,7 @@ from sqlalchemy import Index, Table, bindparam, exists, func, select
 
 from tillwright import profile
 from tillwright.carts import appraisal, store, views
-from tillwright.carts.store import carts
+from tillwright.carts.store import StoredCart, carts
 from tillwright.context import Context
 from tillwright.customers.records import customers
 from tillwright.db import Row, Tx
@@ -96,5 +96,16 @@ def run_task(ctx: Context, task: Task) -> None:
         appraised, token = appraisal.gather(ctx, tx, stored), opt_outs.token_for(tx, to)
     cart = views.view(appraised)
     if lines := [line for line in cart.lines if line.problem in (None, "short")]:
-        values = {"lines": lines, "link": f"{required_site(ctx, shop)}/cart/resume?cart={cart.id}"}
+        values = {"lines": lines, "link": f"{required_site(ctx, shop)}/cart/resume?cart={_to_link(ctx, stored)}"}
         mailing.send(ctx, Letter("cart_reminder", email, values, cart.currency, token), task)
+
+
+def _to_link(ctx: Context, cart: StoredCart) -> str:
+    """A guest cart's id reads its address, and the email may be mistyped or forwarded. So it links to a copy."""
+    if cart.customer_id:
+        return cart.id
+    copy = store.new(None, cart.currency)
+    copy.change(lines=cart.contents.lines, codes=cart.contents.codes)
+    with ctx.write() as tx:
+        store.save(tx, copy, is_new=True)
+    return copy.id

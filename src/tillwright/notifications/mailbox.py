@@ -23,7 +23,7 @@ from tillwright.orders.tables import order_status, orders
 from tillwright.paging import Cursor, Limit, Page, page_of
 
 KEPT = timedelta(days=7)
-_TOKEN = re.compile(r"(\?(?:token|cart)=)[\w.-]+")
+_TOKEN = re.compile(r"(\?(?:token|cart|key)=)[\w.-]+")
 
 sandbox_mail = Table(
     "sandbox_mail",
@@ -93,9 +93,9 @@ def get(ctx: Context, message_id: str, *, reveal_tokens: bool = True) -> Message
 
 def _messages(ctx: Context, tx: Tx, reveal_tokens: bool, rows: Sequence[Row]) -> list[Message]:
     books = {book.id: book for book in loading.load_many(tx, [row.confirms for row in rows if row.confirms])}
-    messages = []
+    shop, messages = profile.current(tx), []
     for row in rows:
-        content = row.content or letters.render(ctx, profile.current(tx), occasions.confirmation(books[row.confirms]))
+        content = row.content or letters.render(ctx, shop, occasions.confirmation(tx, books[row.confirms]))
         subject, text, html = (part if reveal_tokens else _TOKEN.sub(r"\1hidden", part) for part in astuple(content))
         messages.append(Message(row.id, row.recipient, subject, text, html, row.sent_at))
     return messages

@@ -13,7 +13,7 @@ from tillwright.customers import tokens
 from tillwright.db import Tx
 from tillwright.fulfillment import parcels
 from tillwright.notifications.letters import Letter, required_site
-from tillwright.orders import loading
+from tillwright.orders import access, loading
 from tillwright.orders.book import Book
 from tillwright.orders.types import Portion
 from tillwright.outbox import events
@@ -26,8 +26,9 @@ NEW_ORDER = "order.placed, told to the shop"  # no event has this type: it names
 LINK_REQUEST_LASTS = timedelta(days=1)
 
 
-def _about(book: Book, template: str, **values: Any) -> Letter:
-    return Letter(template, book.contact.email, {"order": book, **values}, book.currency)
+def _about(tx: Tx, book: Book, template: str, **values: Any) -> Letter:
+    path = f"/orders/{book.id}" + (f"?key={access.key_of(tx, book.id)}" if book.customer_id else "")
+    return Letter(template, book.contact.email, {"order": book, "order_path": path, **values}, book.currency)
 
 
 def _units(book: Book, portions: list[Portion]) -> list[tuple[str, str, int]]:
@@ -40,13 +41,13 @@ def _units(book: Book, portions: list[Portion]) -> list[tuple[str, str, int]]:
     return [(title, variant, quantity) for (title, variant), quantity in counted.items()]
 
 
-def confirmation(book: Book) -> Letter:
+def confirmation(tx: Tx, book: Book) -> Letter:
     """Says only what was so when the order was placed."""
-    return _about(book, "order_confirmation")
+    return _about(tx, book, "order_confirmation")
 
 
 def _confirmation(ctx: Context, tx: Tx, event: Event) -> Letter:
-    return confirmation(loading.load(tx, event.subject))
+    return confirmation(tx, loading.load(tx, event.subject))
 
 
 def _parcel(ctx: Context, tx: Tx, event: Event) -> Letter | None:
@@ -58,12 +59,12 @@ def _parcel(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     values = {"shipment": shipment, "units": _units(book, shipment.lines)}
     if event.type == "shipment.ready":  # which a parcel becomes again when its capture fails
         is_news = event.type not in earlier and shipment.state != "canceled"
-        return _about(book, "ready_for_pickup", **values) if is_news else None
+        return _about(tx, book, "ready_for_pickup", **values) if is_news else None
     if event.type == "shipment.dispatched":
-        return _about(book, "dispatch", is_update=False, **values)
+        return _about(tx, book, "dispatch", is_update=False, **values)
     on_its_way = "shipment.dispatched" in earlier and shipment.state == "dispatched"
     has_tracking = shipment.tracking_number or shipment.tracking_url
-    return _about(book, "dispatch", is_update=True, **values) if on_its_way and has_tracking else None
+    return _about(tx, book, "dispatch", is_update=True, **values) if on_its_way and has_tracking else None
 
 
 def _cancellation(ctx: Context, tx: Tx, event: Event) -> Letter:
@@ -72,14 +73,14 @@ def _cancellation(ctx: Context, tx: Tx, event: Event) -> Letter:
     moves = [move for move in book.unit_moves if move.reference == credit.id and move.target == "canceled"]
     is_all = book.state == "canceled" and credit is book.credits[-1]
     units = _units(book, [Portion(move.line, move.sku, move.quantity) for move in moves])
-    return _about(book, "cancellation", credit=credit, units=units, is_all=is_all)
+    return _about(tx, book, "cancellation", credit=credit, units=units, is_all=is_all)
 
 
 def _refund(ctx: Context, tx: Tx, event: Event) -> Letter:
     book = loading.load(tx, event.subject)
     credit = book.credit(event.data["refund_id"])
     units = _units(book, [Portion(line.sku, line.sku, line.quantity) for line in credit.lines])
-    return _about(book, "refund", credit=credit, units=units)
+    return _about(tx, book, "refund", credit=credit, units=units)
 
 
 def _return(ctx: Context, tx: Tx, event: Event) -> Letter | None:
@@ -90,7 +91,7 @@ def _return(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     step = event.type.removeprefix("return.")
     if step == "approved" and returned.state == "rejected":  # its reply is now the rejection's
         return None
-    return _about(book, "return", step=step, returned=returned, units=_units(book, returned.lines))
+    return _about(tx, book, "return", step=step, returned=returned, units=_units(book, returned.lines))
 
 
 def _account_link(purpose: tokens.Purpose, template: str) -> "Writer":

@@ -8,7 +8,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from tillwright.addresses import Address
-from tillwright.orders.types import Amendment, Bucket, Contact, Credit, Portion, State, Terms, UnitMove
+from tillwright.orders.types import Amendment, Bucket, Contact, Credit, Portion, ReviewReasons, State, Terms, UnitMove
 from tillwright.payments.records import Dispute, Operation, OperationKind, Payment
 from tillwright.pricing import QuoteLine
 
@@ -29,7 +29,7 @@ class Book:
     checkout_id: str
     customer_id: str | None
     placed_at: datetime
-    review_reasons: tuple[str, ...]
+    review_reasons: ReviewReasons
     contact: Contact
     terms: Terms
     unit_moves: list[UnitMove] = field(default_factory=list)
@@ -51,6 +51,11 @@ class Book:
     def shipping_address(self) -> Address | None:
         corrected = [amendment.address for amendment in self.amendments if amendment.kind == "address"]
         return corrected[-1] if corrected else self.contact.shipping_address
+
+    @property
+    def name(self) -> str | None:
+        address = self.shipping_address or self.contact.billing_address
+        return self.contact.name or (address.name if address else None)
 
     @property
     def collected_in_person(self) -> bool:

@@ -10,11 +10,11 @@ from sqlalchemy import bindparam, select
 from tillwright import alerts, profile
 from tillwright.db import Tx
 from tillwright.ids import unguessable_id
-from tillwright.orders import status
+from tillwright.orders import reasons, status
 from tillwright.orders.book import Book
 from tillwright.orders.edit import Edit
 from tillwright.orders.tables import orders
-from tillwright.orders.types import Contact, Terms
+from tillwright.orders.types import Contact, ReviewReasons, Terms
 from tillwright.outbox import events
 from tillwright.payments.provider import PaymentState, RemotePayment
 
@@ -37,7 +37,7 @@ def place(
     terms: Terms,
     contact: Contact,
     paid: RemotePayment | None,
-    review_reasons: tuple[str, ...] = (),
+    review_reasons: ReviewReasons = (),
 ) -> Book:
     encode, totals = msgspec.json.encode, terms.quote.totals
     given = {
@@ -69,7 +69,7 @@ def place(
         deadline = tx.now + timedelta(days=profile.current(tx).manual_payment_days)
         edit.add_payment("manual", "pending", totals.total, deadline)
     if review_reasons:
-        alerts.raise_alert(tx, "needs_review", order_id, " ".join(review_reasons), order_id)
+        alerts.raise_alert(tx, "needs_review", order_id, " ".join(map(reasons.for_review, review_reasons)), order_id)
     status.rewrite(tx, book)
     return book
 

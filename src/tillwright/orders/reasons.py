@@ -1,7 +1,9 @@
-"""Stripe's reasons for a failed refund or a dispute, in words for staff. Records and events keep the codes."""
+"""Reasons for a review, a failed refund or a dispute, in words for staff. Records and events keep the codes."""
 
 import re
 from types import MappingProxyType
+
+from tillwright.orders.types import ReviewReason
 
 _WORDS = MappingProxyType(
     {
@@ -29,3 +31,11 @@ def in_words(reason: str) -> str:
     if not re.fullmatch(r"[a-z_]+", reason):
         return reason
     return _WORDS.get(reason) or f"Stripe gives the reason “{reason.replace('_', ' ')}”."
+
+
+def for_review(reason: ReviewReason | str) -> str:
+    if isinstance(reason, str):
+        return reason
+    if reason.code == "paid_late":
+        return f"It was paid after its hold ended, and {reason.subject} is {reason.quantity} short."
+    return f"It takes the promotion {reason.subject} over its limit."

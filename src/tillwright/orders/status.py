@@ -1,29 +1,31 @@
 """The indexed row that lists and filters read."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
 from tillwright.db import Tx
-from tillwright.db.schema import replacing
+from tillwright.db.schema import among, replacing
 from tillwright.orders.book import Book
-from tillwright.orders.tables import order_status
+from tillwright.orders.tables import order_status, orders
 
 _SAVE = replacing(order_status)
 _s = order_status.c
 _standing = select(_s.number).where(_s.state != "canceled").limit(1)
-_BY_EMAIL = _standing.where(_s.email == bindparam("email"))
-_BY_CUSTOMER = _standing.where(_s.customer_id == bindparam("customer"))
+_BY_EMAIL = _standing.where(among(_s.email, "emails"))
+_BY_CUSTOMER = _standing.where(among(_s.customer_id, "customers"))
+_OF_CHECKOUTS = select(orders.c.checkout_id).where(among(orders.c.checkout_id, "checkouts"))
 
 
 def derive(book: Book) -> dict[str, Any]:
-    address = book.shipping_address or book.contact.billing_address
     return {
         "number": book.number,
         "state": book.state,
         "needs_review": book.needs_review,
         "email": book.contact.email.lower(),
-        "name": address.name.lower() if address else "",
+        "name": (book.name or "").lower(),
         "customer_id": book.customer_id,
     }
 
@@ -32,6 +34,15 @@ def rewrite(tx: Tx, book: Book) -> None:
     tx.run(_SAVE, **derive(book))
 
 
-def has_ordered(tx: Tx, email: str | None, customer_id: str | None) -> bool:
-    by_email = email and tx.one(_BY_EMAIL, email=email)
-    return bool(by_email or (customer_id and tx.one(_BY_CUSTOMER, customer=customer_id)))
+@dataclass(frozen=True)
+class OrderHistory:
+    """What promotions need to know of orders."""
+
+    tx: Tx
+
+    def has_ordered(self, emails: Collection[str], customer_ids: Collection[str]) -> bool:
+        by_email = emails and self.tx.one(_BY_EMAIL, emails=emails)
+        return bool(by_email or (customer_ids and self.tx.one(_BY_CUSTOMER, customers=customer_ids)))
+
+    def became_orders(self, checkout_ids: Collection[str]) -> set[str]:
+        return set(self.tx.scalars(_OF_CHECKOUTS, checkouts=checkout_ids))

@@ -5,7 +5,7 @@ from sqlalchemy.schema import SchemaItem
 
 from tillwright.addresses import Address
 from tillwright.db.schema import Json, Key, Moment, Serial, column, metadata, present
-from tillwright.orders.types import Contact, CreditLine, Terms
+from tillwright.orders.types import Contact, CreditLine, ReviewReasons, Terms
 from tillwright.pricing import Totals
 
 
@@ -30,7 +30,7 @@ orders = Table(
     column("placed_at", Moment, index=True),
     column("currency", Text),
     *totals_columns(),
-    column("review_reasons", Json(tuple[str, ...])),
+    column("review_reasons", Json(ReviewReasons)),
     column("digest", Text),
     column("contact_digest", Text),  # apart, so that erasing a customer leaves the first one true
     column("contact", Json(Contact)),

@@ -33,6 +33,17 @@ class Contact(Struct, frozen=True):
     billing_address: Address | None = None
     note: str | None = None
     metadata: dict[str, str] = {}
+    name: str | None = None  # who it is for, where no address says
+
+
+class ReviewReason(Struct, frozen=True):
+    code: Literal["paid_late", "promotion_over_limit"]
+    subject: str  # the SKU, or the promotion's name
+    quantity: int = 0
+
+
+# Format 0001 stored sentences, which its orders' digests cover.
+ReviewReasons = tuple[ReviewReason | str, ...]
 
 
 class Portion(Struct, frozen=True):

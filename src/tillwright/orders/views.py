@@ -36,6 +36,7 @@ class Order(Struct, frozen=True, kw_only=True):
     placed_at: Instant
     customer_id: str | None
     email: str
+    name: str | None
     currency: str
     prices_include_tax: bool
     lines: list[OrderLine]
@@ -65,6 +66,7 @@ def view(book: Book) -> Order:
         placed_at=book.placed_at,
         customer_id=book.customer_id,
         email=contact.email,
+        name=book.name,
         currency=quote.currency,
         prices_include_tax=quote.prices_include_tax,
         lines=[

@@ -43,6 +43,9 @@ class Profile(Record, frozen=True, kw_only=True):
     manual_payment: bool = False
     manual_payment_instructions: Note = ""
     manual_payment_days: Days = 14
+    # One client's unpaid holds and orders may take more than half the stock of this many SKUs.
+    unpaid_sku_limit: Annotated[int, Meta(ge=1, le=10**6)] = 20
+    trusted_groups: Annotated[tuple[Name, ...], Meta(max_length=100)] = ()  # of customers, who have no such limit
     return_window_days: Annotated[int, Meta(ge=0, le=3650)] = 30
     checkout_retention_days: Annotated[int, Meta(ge=35, le=3650)] = 90
     new_order_emails: bool = True  # to `email`

@@ -1,18 +1,19 @@
 """Which promotions a cart may be priced with, and why its other codes are left out."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 from sqlalchemy import select, true
 
-from tillwright.db import Tx
+from tillwright.db import Row, Tx
 from tillwright.db.rules import cached_rules
 from tillwright.db.schema import among
 from tillwright.promotions import slots
 from tillwright.promotions.tables import codes, promotions, uses
 from tillwright.promotions.types import Promotion
 
+_TAKEN = ("used_up", "customer_limit")
 _p, _c, _u = promotions.c, codes.c, uses.c
 _AUTOMATIC = select(_p.spec).where(_p.automatic == true())
 _BY_CODE = (
@@ -28,6 +29,7 @@ class Candidates(Struct, frozen=True):
     single_use: set[str]
     refused: dict[str, str]  # code, or id of an automatic promotion: why
     blocked: set[str]  # promotions left out because their slots are taken
+    in_checkout: set[str]  # refused codes that only the shopper's own unpaid checkout has taken
 
 
 @cached_rules
@@ -40,10 +42,10 @@ def for_cart(
     typed: Sequence[str],
     shopper: slots.Shopper,
     own_checkouts: Sequence[str],
-    has_ordered: Callable[[], bool],
+    orders: slots.Orders,
 ) -> Candidates:
     """Slots held by the cart's own checkouts count as free."""
-    found = Candidates({}, {}, set(), dict.fromkeys(typed, "unknown"), set())
+    found = Candidates({}, {}, set(), dict.fromkeys(typed, "unknown"), set(), set())
     automatic = [p for p in _automatic(tx) if not p.ends_at or tx.now < p.ends_at]
     if not automatic and not typed:
         return found
@@ -53,8 +55,9 @@ def for_cart(
     taken = dict(tx.all(_SLOTS_TAKEN, ids=limited)) if limited else {}
     rows = tx.all(_BY_CODE, codes=typed) if typed else ()
     per_customer = [p for p in (*automatic, *(row.spec for row in rows)) if p.customer_limit]
-    used = slots.uses_by(tx, [promotion.id for promotion in per_customer], shopper, own_checkouts)
-    returning = any(promotion.first_order_only for promotion in per_customer) and has_ordered()
+    theirs = slots.uses_by(tx, [promotion.id for promotion in per_customer], shopper, own_checkouts)
+    used = Counter(use.promotion_id for use in theirs)
+    returning = any(p.first_order_only for p in per_customer) and orders.has_ordered(*shopper.known_as(tx))
 
     def obstacle(promotion: Promotion, slots_taken: int) -> str | None:
         if not promotion.active:
@@ -74,7 +77,7 @@ def for_cart(
             found.refused.pop(key, None)
         else:
             found.refused[key] = reason
-            if reason in ("used_up", "customer_limit"):
+            if reason in _TAKEN:
                 found.blocked.add(promotion.id)
         return reason is None
 
@@ -86,4 +89,16 @@ def for_cart(
             found.codes[row.spec.id] = row.code
             if row.single_use:
                 found.single_use.add(row.code)
+    blocked = {row.code: row.spec.id for row in rows if found.refused.get(row.code) in _TAKEN}
+    if theirs := slots.uses_by(tx, set(blocked.values()), shopper, own_checkouts):
+        paid = orders.became_orders([use.checkout_id for use in theirs])
+        _blame_own_checkouts(found, blocked, [use for use in theirs if use.checkout_id not in paid])
     return found
+
+
+def _blame_own_checkouts(found: Candidates, blocked: dict[str, str], unpaid: Sequence[Row]) -> None:
+    """A code that the shopper's own unfinished checkout holds, on another device perhaps, is not yet used."""
+    for code, promotion_id in blocked.items():
+        held = [use.code for use in unpaid if use.promotion_id == promotion_id]
+        if code in held or (held and found.refused[code] == "customer_limit"):
+            found.in_checkout.add(code)

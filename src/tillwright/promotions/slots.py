@@ -1,22 +1,24 @@
 """Claiming and returning uses of a promotion."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import Protocol
 
 from msgspec import Struct
 from sqlalchemy import bindparam, false, select, true, union
 
-from tillwright.db import Tx
+from tillwright.customers.records import customers
+from tillwright.db import Row, Tx
 from tillwright.db.schema import among
 from tillwright.errors import CouponUnavailable
 from tillwright.promotions.tables import codes, promotions, uses
 from tillwright.promotions.types import Promotion
 
 _p, _c, _u = promotions.c, codes.c, uses.c
-_checkouts = select(_u.promotion_id, _u.checkout_id).where(among(_u.promotion_id, "promotions"))
-_USED_BY = union(
-    _checkouts.where(_u.email == bindparam("email")),
-    _checkouts.where(_u.customer_id == bindparam("customer")),
+_checkouts = select(_u.promotion_id, _u.checkout_id, _u.code).where(among(_u.promotion_id, "promotions"))
+_USED_BY = union(_checkouts.where(among(_u.email, "emails")), _checkouts.where(among(_u.customer_id, "customers")))
+_ACCOUNTS = union(
+    select(customers.c.id, customers.c.email).where(customers.c.email == bindparam("email")),
+    select(customers.c.id, customers.c.email).where(customers.c.id == bindparam("customer")),
 )
 _COUNT = (
     promotions.update()
@@ -38,6 +40,17 @@ class Shopper(Struct, frozen=True):
     email: str | None  # in lower case
     customer_id: str | None
 
+    def known_as(self, tx: Tx) -> tuple[set[str], set[str]]:
+        """Their emails and customer ids: an account and its email are one person, whichever of them was given."""
+        accounts = tx.all(_ACCOUNTS, email=self.email, customer=self.customer_id) if self.email else ()
+        return {*filter(None, [self.email]), *(row.email for row in accounts)}, {row.id for row in accounts}
+
+
+class Orders(Protocol):
+    def has_ordered(self, emails: Collection[str], customer_ids: Collection[str]) -> bool: ...
+
+    def became_orders(self, checkout_ids: Collection[str]) -> set[str]: ...
+
 
 class Slot(Struct, frozen=True):
     promotion: Promotion
@@ -45,12 +58,13 @@ class Slot(Struct, frozen=True):
     single_use: bool
 
 
-def uses_by(tx: Tx, promotion_ids: Sequence[str], shopper: Shopper, except_checkouts: Sequence[str]) -> Counter[str]:
-    """How often this shopper has used each promotion, by email or by account."""
-    if not promotion_ids or not (shopper.email or shopper.customer_id):
-        return Counter()
-    found = tx.all(_USED_BY, promotions=promotion_ids, email=shopper.email, customer=shopper.customer_id)
-    return Counter(promotion_id for promotion_id, checkout_id in found if checkout_id not in except_checkouts)
+def uses_by(tx: Tx, promotion_ids: Collection[str], shopper: Shopper, except_checkouts: Sequence[str]) -> list[Row]:
+    """This shopper's uses of these promotions: `promotion_id`, `checkout_id` and `code`."""
+    if not (promotion_ids and shopper.email):
+        return []
+    emails, customer_ids = shopper.known_as(tx)
+    found = tx.all(_USED_BY, promotions=promotion_ids, emails=emails, customers=customer_ids)
+    return [use for use in found if use.checkout_id not in except_checkouts]
 
 
 def claim(tx: Tx, checkout_id: str, shopper: Shopper, slots: Sequence[Slot]) -> None:
@@ -79,6 +93,13 @@ def recheck(tx: Tx, checkout_id: str, shopper: Shopper, promotion_ids: Iterable[
             if _used_up_by(tx, row.spec, shopper, checkout_id):
                 over.append(row.spec.name)
     return over
+
+
+def no_longer_first(tx: Tx, shopper: Shopper, promotion_ids: Iterable[str], orders: Orders) -> list[str]:
+    """Names of those that are for first orders, if the shopper has placed another since the checkout began."""
+    rows = (tx.get(promotions, promotion_id) for promotion_id in sorted(promotion_ids))
+    names = [row.spec.name for row in rows if row and row.spec.first_order_only]
+    return names if names and orders.has_ordered(*shopper.known_as(tx)) else []
 
 
 def _take(tx: Tx, checkout_id: str, shopper: Shopper, slots: Sequence[Slot]) -> list[tuple[Slot, str]]:
@@ -116,7 +137,7 @@ def _count(tx: Tx, checkout_id: str, shopper: Shopper, promotion: Promotion) -> 
 
 def _used_up_by(tx: Tx, promotion: Promotion, shopper: Shopper, except_checkout: str) -> bool:
     limit = promotion.customer_limit
-    return limit is not None and uses_by(tx, [promotion.id], shopper, [except_checkout])[promotion.id] >= limit
+    return limit is not None and len(uses_by(tx, [promotion.id], shopper, [except_checkout])) >= limit
 
 
 def release(tx: Tx, checkout_id: str) -> None:

@@ -6,14 +6,10 @@ from msgspec.structs import asdict
 from tillwright import profile
 from tillwright.addresses import Address
 from tillwright.context import Context
-from tillwright.customers import records as customers
-from tillwright.db import Tx
-from tillwright.errors import NotFound
-from tillwright.fields import IdempotencyKey, Instant, Note, UnitList, Units
+from tillwright.fields import IdempotencyKey, Instant, Label, Note, UnitList, Units
 from tillwright.fulfillment import parcels
 from tillwright.fulfillment.parcels import Shipment
-from tillwright.orders import credits, loading
-from tillwright.orders.book import Book
+from tillwright.orders import access, credits, loading, reasons
 from tillwright.orders.credits import Refund
 from tillwright.orders.views import Order, view
 from tillwright.payments.provider import RefundState
@@ -56,7 +52,7 @@ def get(ctx: Context, order_id: str) -> FullOrder:
         book = loading.load(tx, order_id)
         return FullOrder(
             **asdict(view(book)),
-            review_reasons=book.review_reasons,
+            review_reasons=tuple(map(reasons.for_review, book.review_reasons)),
             original_shipping_address=book.contact.shipping_address,
             shipments=parcels.of_orders(tx, [book.id]),
             returns=records.of_orders(tx, [book.id]),
@@ -67,10 +63,12 @@ def get(ctx: Context, order_id: str) -> FullOrder:
         )
 
 
-def for_shopper(ctx: Context, order_id: str, *, customer_id: str | None = None) -> ShopperOrder:
-    """An order by its unguessable id, or by number for its own customer."""
+def for_shopper(
+    ctx: Context, order_id: str, *, key: Label | None = None, customer_id: str | None = None
+) -> ShopperOrder:
+    """A guest's order by its id. A customer's needs their session, or its `key`."""
     with ctx.read() as tx:
-        book = shoppers_book(tx, order_id, customer_id)
+        book = access.for_shopper(tx, order_id, customer_id, key)
         refunds, payment = [credits.as_refund(book, credit) for credit in book.credits], book.payment
         awaited = payment if payment and (payment.method, payment.state) == ("manual", "pending") else None
         return ShopperOrder(
@@ -90,24 +88,11 @@ def request_return(
     lines: UnitList,
     *,
     reason: Note = "",
+    key: Label | None = None,
     idempotency_key: IdempotencyKey | None = None,
     customer_id: str | None = None,
 ) -> Return:
     """Asks, as the shopper, to send units back within the shop's return window."""
     with ctx.read() as tx:
-        book = shoppers_book(tx, order_id, customer_id)
+        book = access.for_shopper(tx, order_id, customer_id, key)
     return requests.request(ctx, book.id, lines, reason, idempotency_key, "shopper")
-
-
-def shoppers_book(tx: Tx, order_id: str, customer_id: str | None) -> Book:
-    book = loading.load(tx, order_id)
-    if book.id == order_id:
-        allowed = customer_id is None or book.customer_id in (None, customer_id)
-    elif customer_id is None or book.customer_id:  # numbers can be guessed
-        allowed = customer_id is not None and book.customer_id == customer_id
-    else:
-        customer = customers.require(tx, customer_id)
-        allowed = customer.email_verified and customer.email == book.contact.email.lower()
-    if not allowed:
-        raise NotFound("There is no such order.")
-    return book

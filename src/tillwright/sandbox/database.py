@@ -5,9 +5,9 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
-from sqlalchemy.engine.interfaces import DBAPIConnection
 
 from tillwright.sandbox.tables import metadata
 
@@ -45,7 +45,8 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         with self._writer_queue, self._engine.connect() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if self._is_sqlite else "BEGIN")
+            patient = f"BEGIN; SET LOCAL lock_timeout = '{_LOCK_TIMEOUT_SECONDS}s'"
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self._is_sqlite else patient)
             try:
                 yield connection
             except BaseException:
@@ -76,6 +77,5 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA synchronous=FULL")
 
 
-def _prepare_postgresql(connection: DBAPIConnection, _record: object) -> None:
-    connection.cursor().execute(f"SET lock_timeout = '{_LOCK_TIMEOUT_SECONDS}s'")
-    connection.commit()
+def _prepare_postgresql(connection: Any, _record: object) -> None:
+    connection.prepare_threshold = None  # a pooler may run the next statement on another server connection

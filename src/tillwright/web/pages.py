@@ -2,13 +2,16 @@
 
 import hmac
 import secrets
+import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 from urllib.parse import quote, urlencode
 
+import msgspec
 from jinja2 import Environment
 from litestar import Litestar, Request, Response
 from litestar.config.csrf import CSRFConfig
@@ -25,6 +28,8 @@ from tillwright.web import problems
 from tillwright.web.edge import ASGI, SLASH
 from tillwright.web.site import AnyRequest, Pool, Site
 
+T = TypeVar("T")
+Tone = Literal["good", "caution", "bad"]
 _NOTICE = "tillwright_notice"
 _HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' https: http: data:; "
@@ -82,34 +87,43 @@ class Visit:
     def set_cookie(self, name: str, value: str | None, max_age: int | None = None) -> None:
         """None deletes it."""
         secure, age = _is_https(self.site) or self.request.url.scheme == "https", max_age if value else 0
+        self.cookies[:] = [cookie for cookie in self.cookies if cookie.key != name]
         self.cookies.append(Cookie(name, self._root or "/", value or "", max_age=age, httponly=True, secure=secure))
 
+    def pack(self, value: object) -> str:
+        """A value as signed text for a cookie."""
+        text = urlsafe_b64encode(zlib.compress(msgspec.json.encode(value))).decode().rstrip("=")
+        return f"{self._sign(text)}.{text}"
+
+    def unpack(self, cookie: str, kind: type[T]) -> T | None:
+        signature, _, text = self.request.cookies.get(cookie, "").partition(".")
+        if not (text and hmac.compare_digest(signature.encode(), self._sign(text).encode())):
+            return None
+        with suppress(msgspec.DecodeError, zlib.error):  # ours, but for another cookie or from another version
+            return msgspec.json.decode(zlib.decompress(urlsafe_b64decode(f"{text}==")), type=kind)
+        return None
+
     def render(self, template: str, status: int = 200, /, **context: Any) -> Response[Any]:
-        """Templates also get `url`, `guard`, and the `notice` of the last redirect."""
-        given = {"url": self.url, "guard": self.guard, "notice": self._take_notice()}
+        """Templates also get `url`, `guard`, and the `notice` of the last redirect with its `tone`."""
+        notice, tone = self.unpack(_NOTICE, tuple[str, str]) or (None, None)
+        if _NOTICE in self.request.cookies:
+            self.set_cookie(_NOTICE, None)
+        given = {"url": self.url, "guard": self.guard, "notice": notice, "tone": tone}
         return self.html(self.jinja.get_template(template).render(given | context), status)
 
     def html(self, page: str, status: int = 200) -> Response[Any]:
         return Response(page, status_code=status, media_type="text/html", headers=_HEADERS, cookies=self.cookies)
 
-    def redirect(self, path: str, notice: str | None = None) -> Response[Any]:
+    def redirect(self, path: str, notice: str | None = None, tone: Tone = "good") -> Response[Any]:
         """Goes wherever it is told, so never pass it an address that a visitor supplied unchecked."""
         if notice:
-            text = urlsafe_b64encode(notice[:600].encode()).decode().rstrip("=")
-            self.set_cookie(_NOTICE, f"{self._sign(text)}.{text}", 60)
+            self.set_cookie(_NOTICE, self.pack((notice[:600], tone)), 60)
         headers = _HEADERS | {"location": quote(self.url(path), safe="%/:?#[]@!$&'()*+,;=")}
         return Response(b"", status_code=303, media_type="text/plain", headers=headers, cookies=self.cookies)
 
     @property
     def _root(self) -> str:
         return self.request.scope.get("root_path", "")
-
-    def _take_notice(self) -> str | None:
-        signature, _, text = self.request.cookies.get(_NOTICE, "").partition(".")
-        if signature:
-            self.set_cookie(_NOTICE, None)
-        genuine = hmac.compare_digest(signature.encode(), self._sign(text).encode())
-        return urlsafe_b64decode(f"{text}==").decode() if genuine else None
 
     def _sign(self, text: str) -> str:
         return hmac.new(self.secret.encode(), text.encode(), "sha256").hexdigest()[:24]
@@ -159,7 +173,7 @@ def pages_app(
             visit = visit_for(request)
             if route.method == "POST":
                 visit.form = await request.form()
-            return await site.run(lambda: answer(route, visit), route.pool)
+            return await site.run(lambda: route.page(visit), route.pool)
 
         return HTTPRouteHandler(
             route.path,
@@ -170,23 +184,21 @@ def pages_app(
             middleware=[partial(_gate, route, visit_for, csrf_cookie)] if route.method == "POST" else [],
         )(handle)
 
-    def answer(route: Route, visit: Visit) -> Response[Any]:
-        try:
-            return route.page(visit)
-        except Refusal as refusal:
-            return error_page(visit, problems.status_of(refusal), refusal.message)
-
     def failed(request: AnyRequest, error: Exception) -> Response[Any]:
-        status = error.status_code if isinstance(error, HTTPException) else 500
-        if status >= 500:
+        if isinstance(error, Refusal):
+            status, message = problems.status_of(error), error.message
+        else:
+            status = error.status_code if isinstance(error, HTTPException) else 500
+            message = _FAILURES.get(status, "That did not work.")
+        if status == 500:
             log.error("page.failed", exc_info=error)
-        visit, message = visit_for(request), _FAILURES.get(status, "That did not work.")
+        visit = visit_for(request)
 
         def page() -> Response[Any]:
             try:
                 return error_page(visit, status, message)
             except Exception as second:  # what broke the page, such as the database, may break this one too
-                log.error("page.failed", exc_info=second)
+                log.error("page.failed", exc_info=not isinstance(second, Refusal) and second)
                 return Response(message, status_code=status, media_type="text/plain", headers=_HEADERS)
 
         return _Later(lambda: site.run(page))

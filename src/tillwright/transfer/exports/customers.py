@@ -24,8 +24,8 @@ _COLUMNS = ("email", "name", "phone", "group", "tax_exempt", "email_verified", "
 _CUSTOMERS = ByKey(select(customers.c.addresses, *(customers.c[name] for name in _COLUMNS)), customers.c.email)
 
 
-def address_cells(address: Address | None) -> Cells:
-    return [getattr(address, field, None) for field in ADDRESS_COLUMNS.values()]
+def address_cells(address: Address | None, **instead: str | None) -> Cells:
+    return [instead.get(field) or getattr(address, field, None) for field in ADDRESS_COLUMNS.values()]
 
 
 def rows(ctx: Context, span: Span) -> Iterator[Cells]:

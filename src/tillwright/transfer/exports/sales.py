@@ -56,7 +56,7 @@ def _order(book: Book) -> Cells:
         sum(line.quantity for line in quote.lines),
         "; ".join(f"{line.quantity} x {line.sku}" for line in quote.lines),
         *(terms.country, terms.region),
-        *address_cells(book.shipping_address or book.contact.billing_address),
+        *address_cells(book.shipping_address or book.contact.billing_address, name=book.name),
         book.contact.note,
     ]
 

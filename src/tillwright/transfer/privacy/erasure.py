@@ -67,7 +67,8 @@ def erase(ctx: Context, email: Label) -> Erasure:
             tx.delete(carts, cart.id)
         for checkout in held.checkouts:
             contact = _anonymous(checkout.contact, stand_in)
-            tx.update(checkouts, checkout.id, email=stand_in, contact=contact, customer_id=None, payment_url=None)
+            blanks = dict.fromkeys(("customer_id", "client", "payment_url"))
+            tx.update(checkouts, checkout.id, email=stand_in, contact=contact, **blanks)
         _erase_orders(tx, held.orders, stand_in)
         used_in = [*(checkout.id for checkout in held.checkouts), *(book.checkout_id for book in held.orders)]
         tx.run(_USES, ids=used_in, email=stand_in, customer_id=None)

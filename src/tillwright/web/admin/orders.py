@@ -140,8 +140,7 @@ def correct_address(desk: Desk) -> Reply:
 
 
 def _customer(order: Order) -> Link | str:
-    address = order.shipping_address or order.billing_address
-    return Link(address.name, None, order.email) if address else order.email
+    return Link(order.name, None, order.email) if order.name else order.email
 
 
 def _badges(order: Order) -> list[Badge]:

@@ -59,8 +59,10 @@ def item(desk: Desk) -> Reply:
     def save(values: Values) -> Done:
         if (values["change"] is None) == (values["on_hand"] is None):
             raise InvalidInput("Give either a number to add or remove, or the number you counted.")
-        desk.shop.skus.adjust_stock(variant.sku, **values, idempotency_key=desk.visit.once)
-        return Done(at("/admin/stock/item", id=variant.sku), "Stock updated.")
+        after = desk.shop.skus.adjust_stock(variant.sku, **values, idempotency_key=desk.visit.once)
+        short = -after.locations.get(values["location"], Level()).available
+        warning = f" Orders there are {short:,} short. To move stock, use Transfer." if short > 0 else ""
+        return Done(at("/admin/stock/item", id=variant.sku), f"Stock updated.{warning}")
 
     parts = [
         choice("location", "Location", names),
@@ -68,18 +70,50 @@ def item(desk: Desk) -> Reply:
         whole("on_hand", "Or set to a count"),
         optional("note", "Note"),
     ]
-    levels = [(name, *astuple(variant.locations.get(code, Level()))) for code, name in names.items()]
+    actions = [Go("Edit variant", at("/admin/variants/edit", id=variant.sku))]
+    if len(names) > 1 and variant.track_inventory:
+        actions.insert(0, Go("Transfer", at("/admin/stock/transfer", id=variant.sku)))
     return desk.form(
         _name(variant),
         Form(Section("Adjust", parts), button="Update stock"),
         save,
-        Table(["Location", *_LEVELS], levels, title="Levels"),
+        _levels(desk, variant),
         _movements(desk, variant.sku, names),
         lead=variant.sku,
         badges=[_standing(variant)],
         back=Link("Stock", "/admin/stock"),
-        actions=[Go("Edit variant", at("/admin/variants/edit", id=variant.sku))],
+        actions=actions,
     )
+
+
+def transfer(desk: Desk) -> Reply:
+    variant, names = desk.shop.skus.get(desk.key), location_names(desk)
+    back = at("/admin/stock/item", id=variant.sku)
+
+    def save(values: Values) -> Done:
+        desk.shop.skus.transfer_stock(variant.sku, **values, idempotency_key=desk.visit.once)
+        ends = f"from {names[values['from_location']]} to {names[values['to_location']]}"
+        return Done(back, f"Moved {values['quantity']:,} {ends}.")
+
+    parts = [
+        choice("from_location", "From", names),
+        choice("to_location", "To", names),
+        Field("quantity", "Quantity", required=True, read=whole_number),
+        optional("note", "Note"),
+    ]
+    form = Form(Section("", parts), start={"to_location": list(names)[-1]}, button="Transfer stock")
+    lead = "Units in checkouts and orders stay where they are."
+    return desk.form(
+        f"Transfer {_name(variant)}", form, save, _levels(desk, variant), lead=lead, back=Link("Stock", back)
+    )
+
+
+def _levels(desk: Desk, variant: StockedVariant) -> Table:
+    rows = []
+    for location in everything(desk.shop.locations.list):
+        *counts, available = astuple(variant.locations.get(location.code, Level()))
+        rows.append((location.name, *counts, available if location.active else "Switched off"))
+    return Table(["Location", *_LEVELS], rows, title="Levels")
 
 
 def _movements(desk: Desk, sku: str, names: dict[str, str]) -> Table:
@@ -143,4 +177,9 @@ _LOCATIONS = Records(
     find=_location,
 )
 
-ROUTES = (*view("/admin/stock", stock_list), *form_page("/admin/stock/item", item), *_LOCATIONS.routes())
+ROUTES = (
+    *view("/admin/stock", stock_list),
+    *form_page("/admin/stock/item", item),
+    *form_page("/admin/stock/transfer", transfer),
+    *_LOCATIONS.routes(),
+)

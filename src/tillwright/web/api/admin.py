@@ -57,6 +57,7 @@ ENDPOINTS = (
     *resource("collections", "slug", Collections),
     *resource("skus", "sku", Skus),
     Endpoint("POST", ROOT + "/skus/{sku}/adjustments", Skus.adjust_stock, creates=True),
+    Endpoint("POST", ROOT + "/skus/{sku}/transfers", Skus.transfer_stock, creates=True),
     Endpoint("GET", ROOT + "/skus/{sku}/movements", Skus.movements),
     Endpoint("POST", f"{ROOT}/tax-class-changes", Skus.set_tax_class, pool="heavy"),
     *resource("tax-rates", "rate_id", TaxRates),

@@ -8,10 +8,10 @@ from typing import Any, get_args, get_origin
 import msgspec
 
 from tillwright import __version__
+from tillwright.carts.offers import OfferedQuote
 from tillwright.fields import IdempotencyKey
 from tillwright.inventory.placement import Shortage
 from tillwright.paging import Page
-from tillwright.pricing import Quote
 from tillwright.web import problems
 from tillwright.web.api.endpoint import Endpoint
 
@@ -29,7 +29,9 @@ class Problem(msgspec.Struct):
     field: str | None = None
     retry_after: int | None = None
     shortages: list[Shortage] | None = None
-    quote: Quote | None = None
+    quote: OfferedQuote | None = None
+    changed: list[str] | None = None
+    max_per_order: int | None = None
     refundable: int | None = None
     order_id: str | None = None
     sku: str | None = None

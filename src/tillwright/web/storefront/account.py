@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlencode
 
 from litestar import Response
 
@@ -30,7 +31,7 @@ def verify(shopper: Shopper) -> Response[Any]:
         shopper.shop.accounts.verify_email(customer_id, shopper.visit.text("token"))
     except InvalidInput as refusal:
         if not shopper.shop.accounts.get(customer_id).email_verified:
-            return shopper.visit.redirect("/account", refusal.message)
+            return shopper.visit.redirect("/account", refusal.message, "bad")
     return shopper.visit.redirect("/account", "Your email address is confirmed.")
 
 
@@ -40,8 +41,8 @@ def request_verification(shopper: Shopper) -> Response[Any]:
     return shopper.visit.redirect("/account", f"A new link is on its way to {account.email}.")
 
 
-def details(shopper: Shopper, form: Form | None = None) -> Response[Any]:
-    account, form = shopper.require_account(), form or Form()
+def details(shopper: Shopper) -> Response[Any]:
+    account, form = shopper.require_account(), shopper.returned_form() or Form()
     form.values = {"name": account.name, "phone": account.phone} | form.values
     return shopper.render("account_details.html", form.status, form=form)
 
@@ -52,7 +53,7 @@ def save_details(shopper: Shopper) -> Response[Any]:
         shopper.shop.accounts.update(account.id, {"name": form.get("name"), "phone": form.get("phone")})
     except InvalidInput as refusal:
         form.refuse(refusal)
-        return details(shopper, form)
+        return shopper.back_to("/account/details", form)
     return shopper.visit.redirect("/account/details", "Your details are saved.")
 
 
@@ -70,7 +71,7 @@ def change_password(shopper: Shopper) -> Response[Any]:
         with suppress(NotSignedIn, InvalidInput):
             session = signing_in.with_password(shopper, form.get("email"))
     if session is None:
-        return details(shopper, form)
+        return shopper.back_to("/account/details", form)
     shopper.begin(session)
     return visit.redirect("/account/details", "Your password is changed, and other devices are signed out.")
 
@@ -81,31 +82,43 @@ def addresses(shopper: Shopper) -> Response[Any]:
 
 
 def rearrange_addresses(shopper: Shopper) -> Response[Any]:
-    book = shopper.address_book
+    book, default = shopper.address_book, shopper.visit.text("make_default")
+    if default and default not in book:
+        return _out_of_date(shopper)
     book.pop(shopper.visit.text("remove"), None)
-    _store(shopper, [book[key] for key in sorted(book, key=lambda key: key != shopper.visit.text("make_default"))])
+    _store(shopper, [book[key] for key in sorted(book, key=lambda key: key != default)])
     return shopper.visit.redirect("/account/addresses", "Your address book is updated.")
 
 
-def address_form(shopper: Shopper, form: Form | None = None) -> Response[Any]:
-    account = shopper.require_account()
+def address_form(shopper: Shopper) -> Response[Any]:
+    account, form = shopper.require_account(), shopper.returned_form()
     if form is None:
         form = Form({"key": shopper.visit.query("key"), "address.name": account.name})
         fields.fill(form, "address", shopper.address_book.get(form.get("key")))
+    if form.get("key") and form.get("key") not in shopper.address_book:
+        return _out_of_date(shopper)
     layout = fields.layout(form, "address", shopper.profile.country)
-    return shopper.render("account_address.html", form.status, form=form, layout=layout, countries=fields.countries())
+    return shopper.render("account_address.html", form.status, form=form, layout=layout)
 
 
 def save_address(shopper: Shopper) -> Response[Any]:
-    form = Form.posted(shopper.visit)
+    form, book = Form.posted(shopper.visit), shopper.address_book
+    key, page = form.get("key")[:64], "/account/addresses/edit"
     if "change_country" in form.values or (address := fields.read(form, "address")) is None:
-        return address_form(shopper, form)
+        return shopper.back_to(f"{page}?{urlencode({'key': key})}", form)
+    if key and key not in book and address not in book.values():
+        return _out_of_date(shopper)
     try:
-        _store(shopper, list((shopper.address_book | {form.get("key"): address}).values()))
+        _store(shopper, list((book | {key: address}).values()))
     except InvalidInput:
         form.fault(WHOLE_FORM, "Your address book is full. Remove an address first.")
-        return address_form(shopper, form)
+        return shopper.back_to(page, form)
     return shopper.visit.redirect("/account/addresses", "The address is saved.")
+
+
+def _out_of_date(shopper: Shopper) -> Response[Any]:
+    message = "That address has since been changed or removed. This is your address book as it stands."
+    return shopper.visit.redirect("/account/addresses", message, "caution")
 
 
 def _store(shopper: Shopper, book: list[Address]) -> None:

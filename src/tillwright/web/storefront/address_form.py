@@ -1,8 +1,9 @@
 """An address as form fields named `prefix.part`, labeled the way its country does."""
 
 import hashlib
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import i18naddress
@@ -25,6 +26,7 @@ class Layout:
     labels: dict[str, str]  # of the parts this country uses
     required: frozenset[str]
     regions: list[tuple[str, str]]  # to choose from, where it has a list
+    countries: dict[str, str]
 
 
 @cache
@@ -59,15 +61,17 @@ def _layout(country: str) -> Layout:
         if code not in names or (name.isascii() and not names[code].isascii()):
             names[code] = name
     regions = sorted(names.items(), key=lambda region: words(region[1]))
-    return Layout(country, {p: label for p, label in labels.items() if p not in unused}, required, regions)
+    return Layout(country, {p: label for p, label in labels.items() if p not in unused}, required, regions, countries())
 
 
-def layout(form: Form, prefix: str, home: str) -> Layout:
-    """For the form's country. Forgets a region that was picked from another country's list."""
+def layout(form: Form, prefix: str, home: str, offered: Collection[str] = ()) -> Layout:
+    """For the form's country, with a choice of those `offered` or else of all."""
     chosen = form.get(f"{prefix}.country")
-    if form.get(f"{prefix}.regions_of") not in ("", chosen):
+    if form.get(f"{prefix}.regions_of") not in ("", chosen):  # picked from another country's list
         form.values[f"{prefix}.region"] = ""
-    return _layout(chosen if chosen in countries() else home)
+    listed = {code: name for code, name in countries().items() if not offered or code in offered or code == chosen}
+    country = next(code for code in (chosen, home, *listed) if code in listed)
+    return replace(_layout(country), countries=listed)
 
 
 def fill(form: Form, prefix: str, address: Address | None) -> None:

@@ -6,6 +6,8 @@ from typing import Any, Literal
 from litestar import Litestar, Response
 
 from tillwright import templating
+from tillwright.errors import Refusal
+from tillwright.web import problems
 from tillwright.web.pages import Route, Visit, pages_app
 from tillwright.web.site import Pool, Site
 from tillwright.web.storefront import account, browsing, cart, checkout, email_links, orders, paying, signing_in, theme
@@ -19,10 +21,24 @@ def _route(method: Literal["GET", "POST"], path: str, page: Page, pool: Pool = "
         shopper = Shopper(visit)
         try:
             return page(shopper)
-        except SignInFirst:
-            return signing_in.ask_to_sign_in(shopper)
+        except SignInFirst as needed:
+            return signing_in.ask_to_sign_in(shopper, needed)
+        except Refusal as refusal:
+            if method == "GET" or not csrf:
+                raise
+            return _turned_down(shopper, path, refusal)
 
     return Route(method, path, for_shopper, pool, csrf=csrf)
+
+
+def _turned_down(shopper: Shopper, path: str, refusal: Refusal) -> Response[Any]:
+    """A form's refusal that has no field to stand beside. It too ends in a redirect."""
+    if refusal.code == "already_paid":
+        return shopper.visit.redirect(f"/orders/{refusal.fields['order_id']}", "You have already ordered this cart.")
+    has_page = any((route.method, route.path) == ("GET", path) for route in ROUTES)
+    is_outage = problems.status_of(refusal) >= 500
+    message = "We could not do that just now, and nothing was changed. Try again." if is_outage else refusal.message
+    return shopper.visit.redirect(shopper.here if has_page else "/", message, "bad")
 
 
 ROUTES = (
@@ -36,15 +52,13 @@ ROUTES = (
     _route("POST", "/products/{slug:str}", browsing.add_to_cart),
     _route("POST", "/currency", cart.choose_currency),
     _route("GET", "/cart", cart.show),
-    _route("POST", "/cart/lines/{line_id:str}", cart.change_line),
-    _route("POST", "/cart/codes", cart.apply_code),
-    _route("POST", "/cart/codes/remove", cart.remove_code),
+    _route("POST", "/cart", cart.save, "provider"),
     _route("GET", "/cart/resume", email_links.offer_saved_cart),
     _route("POST", "/cart/resume", email_links.restore_saved_cart),
     _route("GET", "/checkout", checkout.details),
-    _route("POST", "/checkout", checkout.save_details),
+    _route("POST", "/checkout", checkout.save_details, "provider"),
     _route("GET", "/checkout/delivery", checkout.delivery),
-    _route("POST", "/checkout/delivery", checkout.save_delivery),
+    _route("POST", "/checkout/delivery", checkout.save_delivery, "provider"),
     _route("GET", "/checkout/review", paying.review),
     _route("POST", "/checkout/review", paying.pay, "provider"),
     _route("GET", "/cart/success", paying.come_back, "provider"),

@@ -2,6 +2,7 @@
 
 import hashlib
 from typing import Any
+from urllib.parse import quote, urlencode
 
 from litestar import Response
 
@@ -34,13 +35,18 @@ def products(shopper: Shopper, within: Collection | None = None) -> Response[Any
     return shopper.render("products.html", products=found, collection=within, q=q, after=after)
 
 
-def product(shopper: Shopper, form: Form | None = None) -> Response[Any]:
-    visit, form = shopper.visit, form or Form({"quantity": "1"})
+def product(shopper: Shopper) -> Response[Any]:
+    visit = shopper.visit
+    form = shopper.returned_form() or Form({"quantity": visit.query("quantity") or "1"})
     shown = shopper.shop.store.product(visit.path("slug"), currency=shopper.currency, customer_id=shopper.customer_id)
-    variant = variants.chosen(shown.variants, form.get("sku") or visit.query("variant"))
+    variant = variants.chosen(shown.variants, visit.query("variant"))
     images = {image.url: image for image in shown.images}
-    own = images.setdefault(variant.image, Image(variant.image)) if variant and variant.image else None
+    if variant and variant.image:
+        images.setdefault(variant.image, Image(variant.image))
     numbered = {str(number): image for number, image in enumerate(images.values(), 1)}
+    image = numbered.get(visit.query("image"))
+    if variant and image:
+        variant = variants.pictured(shown.variants, variant, image.url)
     return shopper.render(
         "product.html",
         form.status,
@@ -49,21 +55,28 @@ def product(shopper: Shopper, form: Form | None = None) -> Response[Any]:
         variant=variant,
         options=variants.choices(shown.variants, variant) if variant else {},
         images=numbered,
-        image=numbered.get(visit.query("image")) or own or numbered.get("1"),
+        image=image or images.get((variant and variant.image) or "") or numbered.get("1"),
     )
 
 
 def add_to_cart(shopper: Shopper) -> Response[Any]:
-    form = Form.posted(shopper.visit)
+    """Options and pictures are buttons of the same form, so that choosing one keeps the quantity."""
+    form, page = Form.posted(shopper.visit), f"/products/{quote(shopper.visit.path('slug'))}"
+    sku, typed = form.get("choose") or form.get("sku"), form.get("quantity")[:20]
+    if form.get("choose") or form.get("image"):
+        query = {"variant": sku, "image": form.get("image"), "quantity": "" if typed == "1" else typed}
+        chosen = urlencode({name: text[:255] for name, text in query.items() if text})
+        return shopper.visit.redirect(f"{page}?{chosen}{'' if form.get('image') else '#options'}")
     try:
-        sku, quantity = form.get("sku"), forms.whole_number(form.get("quantity"), 1)
+        quantity = forms.whole_number(typed, 1)
         # A page restored by the Back button keeps its key, and another quantity from it is a new request.
         key = hashlib.sha256(f"{shopper.visit.once} {quantity} {sku}".encode()).hexdigest()
         cart_id = shopper.require_cart().id
         cart = shopper.shop.carts.add_line(cart_id, sku, quantity, idempotency_key=key, customer_id=shopper.customer_id)
     except Refusal as refusal:
         form.refuse(refusal, "quantity")
-        return product(shopper, form)
+        return shopper.back_to(f"{page}?{urlencode({'variant': sku[:255]})}", form)
+    shopper.keep(cart)
     added = next((f"Added {line.title} to your cart." for line in cart.lines if line.sku == sku), None)
     return shopper.visit.redirect("/cart", added)
 

@@ -1,59 +1,85 @@
-"""The cart page and its forms."""
+"""The cart page. It is one form, so that every button keeps the quantities and code typed into it."""
 
-from contextlib import suppress
 from typing import Any
 
 from litestar import Response
 
-from tillwright.errors import InvalidInput, NotFound, Refusal
+from tillwright.carts.views import Cart
+from tillwright.errors import Conflict, InvalidInput, NotFound, TooManyAttempts
 from tillwright.web.storefront import checkout, forms
 from tillwright.web.storefront.forms import Form
 from tillwright.web.storefront.shopper import Shopper
 
 
-def show(shopper: Shopper, form: Form | None = None) -> Response[Any]:
-    form = form or Form()
-    return shopper.render("cart.html", form.status, form=form, left_pickup=checkout.leave_empty_pickup_point(shopper))
+def show(shopper: Shopper) -> Response[Any]:
+    form, left_pickup = shopper.returned_form() or Form(), checkout.leave_empty_pickup_point(shopper)
+    change = shopper.look_at_total(carry_on=False)
+    return shopper.render("cart.html", form.status, form=form, left_pickup=left_pickup, change=change)
 
 
-def change_line(shopper: Shopper) -> Response[Any]:
-    line_id, typed = shopper.visit.path("line_id"), shopper.visit.text("quantity")
+def save(shopper: Shopper) -> Response[Any]:
+    visit, faults, carts = shopper.visit, Form(), shopper.shop.carts
+    if (cart := shopper.cart) is None:
+        return visit.redirect("/cart")
+    wanted = _quantities(Form.posted(visit))
+    missed = [line_id for line_id, typed in wanted.items() if not _set_quantity(shopper, cart, line_id, typed, faults)]
+    if code := visit.text("remove_code"):
+        shopper.keep(carts.remove_coupon(cart.id, code, customer_id=shopper.customer_id))
+    code_is_fine = _apply_code(shopper, cart, faults) if visit.text("code") or visit.text("apply") else True
+    if faults.errors:
+        return shopper.back_to("/cart", faults)
+    if missed:
+        return visit.redirect(
+            "/cart", "Your cart had changed since that page was opened. This is how it stands.", "caution"
+        )
+    if visit.text("check_out") and code_is_fine:
+        return visit.redirect("/checkout")
+    return visit.redirect("/cart", "Your cart is updated." if wanted else None)
+
+
+def _quantities(form: Form) -> dict[str, str]:
+    """By line, only those that the shopper changed, so that an old page does not undo what another tab did."""
+    typed = {name.removeprefix("quantity."): text for name, text in form.values.items() if name.startswith("quantity.")}
+    changed = {line_id: text for line_id, text in typed.items() if text != form.get(f"shown.{line_id}")}
+    line_id, _, quantity = form.get("set").partition(":")
+    return changed | ({line_id: quantity} if line_id else {})
+
+
+def _set_quantity(shopper: Shopper, cart: Cart, line_id: str, typed: str, faults: Form) -> bool:
+    """False if the line has gone, and the shopper still wants some of it."""
+    name = f"quantity.{line_id}"
     try:
-        quantity = forms.whole_number(shopper.visit.text("set_to") or typed, 0)
-    except InvalidInput as refusal:
-        form = Form({line_id: typed})
-        form.refuse(refusal, line_id)
-        return show(shopper, form)
-    with suppress(NotFound):  # a second click, or another tab, has removed it
-        if shopper.cart:
-            shopper.shop.carts.update_line(shopper.cart.id, line_id, quantity, customer_id=shopper.customer_id)
-    return shopper.visit.redirect("/cart", "Your cart is updated.")
+        quantity = forms.whole_number(typed, 0)
+        shopper.keep(shopper.shop.carts.update_line(cart.id, line_id, quantity, customer_id=shopper.customer_id))
+    except NotFound:
+        return quantity == 0
+    except (InvalidInput, Conflict) as refusal:
+        if refusal.code == "already_paid":
+            raise
+        faults.values[name] = typed
+        faults.refuse(refusal, name)
+    return True
 
 
-def apply_code(shopper: Shopper) -> Response[Any]:
-    form, carts = Form.posted(shopper.visit), shopper.shop.carts
+def _apply_code(shopper: Shopper, cart: Cart, faults: Form) -> bool:
+    """False if there is something to tell the shopper about it."""
+    typed = faults.values["code"] = shopper.visit.text("code")
+    if not typed:
+        faults.fault("code", "Enter a code.")
+        return False
     try:
-        if shopper.cart:
-            carts.apply_coupon(
-                shopper.cart.id, form.get("code"), customer_id=shopper.customer_id, client=shopper.client
-            )
-    except Refusal as refusal:
-        if not form.get("code"):
-            form.fault("code", "Enter a code.")
-        form.refuse(refusal, "code")
-        return show(shopper, form)
-    return shopper.visit.redirect("/cart")
-
-
-def remove_code(shopper: Shopper) -> Response[Any]:
-    if shopper.cart:
-        shopper.shop.carts.remove_coupon(shopper.cart.id, shopper.visit.text("code"), customer_id=shopper.customer_id)
-    return shopper.visit.redirect("/cart")
+        cart = shopper.shop.carts.apply_coupon(cart.id, typed, customer_id=shopper.customer_id, client=shopper.client)
+    except (InvalidInput, Conflict, TooManyAttempts) as refusal:
+        faults.refuse(refusal, "code")
+        return False
+    shopper.keep(cart)
+    del faults.values["code"]
+    return all(coupon.applied for coupon in cart.coupons)
 
 
 def choose_currency(shopper: Shopper) -> Response[Any]:
-    currency = shopper.visit.text("currency")
+    currency, carts = shopper.visit.text("currency"), shopper.shop.carts
     if currency not in shopper.currencies():
         raise InvalidInput("This shop does not sell in that currency.")
-    shopper.shop.carts.update(shopper.require_cart().id, {"currency": currency}, customer_id=shopper.customer_id)
+    shopper.keep(carts.update(shopper.require_cart().id, {"currency": currency}, customer_id=shopper.customer_id))
     return shopper.visit.redirect(forms.local_path(shopper.visit.text("next"), "/"), f"Prices are now in {currency}.")

@@ -10,7 +10,7 @@ from tillwright.carts.details import ShippingOption
 from tillwright.carts.views import Cart
 from tillwright.errors import InvalidInput
 from tillwright.web.storefront import address_form
-from tillwright.web.storefront.forms import Form
+from tillwright.web.storefront.forms import WHOLE_FORM, Form
 from tillwright.web.storefront.shopper import Shopper
 
 
@@ -24,7 +24,7 @@ def leave_empty_pickup_point(shopper: Shopper) -> bool:
     cart = shopper.cart
     if cart is None or buyable(shopper) or not cart.email or all(line.problem != "sold_out" for line in cart.lines):
         return False
-    shopper.cart = shopper.shop.carts.update(cart.id, {"pickup_point": None}, customer_id=shopper.customer_id)
+    _update(shopper, cart, {"pickup_point": None})
     return buyable(shopper) is not None
 
 
@@ -34,19 +34,22 @@ def options(shopper: Shopper, cart: Cart) -> list[ShippingOption]:
     return [option for option in offered if option.pickup or cart.shipping_address]
 
 
-def details(shopper: Shopper, form: Form | None = None) -> Response[Any]:
+def details(shopper: Shopper) -> Response[Any]:
     if (cart := buyable(shopper)) is None:
         return shopper.visit.redirect("/cart")
-    form, home = form or _filled(shopper, cart), shopper.profile.country
+    form, home = shopper.returned_form() or _filled(shopper, cart), shopper.profile.country
     return shopper.render(
         "checkout_details.html",
         form.status,
         form=form,
         can_collect=any(option.pickup for option in options(shopper, cart)),
         address_book=shopper.address_book,
-        countries=address_form.countries(),
-        layouts={prefix: address_form.layout(form, prefix, home) for prefix in ("shipping", "billing")},
+        layouts={
+            "shipping": address_form.layout(form, "shipping", home, _countries_delivered_to(shopper)),
+            "billing": address_form.layout(form, "billing", home),
+        },
         payment_methods=shopper.shop.checkout.payment_methods(),
+        change=shopper.look_at_total(),
     )
 
 
@@ -55,41 +58,58 @@ def save_details(shopper: Shopper) -> Response[Any]:
         return shopper.visit.redirect("/cart")
     form = Form.posted(shopper.visit)
     if "change_country" in form.values:
-        return details(shopper, form)
+        return shopper.back_to("/checkout", form)
+    changes = _read_details(shopper, cart, form)
+    if not form.errors:
+        if form.get("remember"):  # first, so that the cart knows the address for one of the book's
+            _remember(shopper, changes["shipping_address"] or changes["billing_address"])
+        try:
+            _update(shopper, cart, changes)
+        except InvalidInput as refusal:
+            form.refuse(refusal)
+    if form.errors:
+        return shopper.back_to("/checkout", form)
+    return shopper.visit.redirect("/checkout/delivery" if cart.requires_shipping else "/checkout/review")
+
+
+def _read_details(shopper: Shopper, cart: Cart, form: Form) -> dict[str, Any]:
     try:
         check_email(form.get("email"))
     except InvalidInput:
         form.fault("email", "Enter an email address such as name@example.com.")
-    delivered = cart.requires_shipping and form.get("receive") != "collect"
+    collected = cart.requires_shipping and form.get("receive") == "collect"
+    delivered = cart.requires_shipping and not collected
     billed = not cart.requires_shipping or bool(form.get("bill_elsewhere"))  # with nothing to ship, tax follows it
-    shipping = _address(shopper, form, "shipping") if delivered else None
-    billing = _address(shopper, form, "billing") if billed else None
-    if form.errors:
-        return details(shopper, form)
-    note = form.get("note").replace("\r\n", "\n") or None
-    changes = {"email": form.get("email"), "shipping_address": shipping, "billing_address": billing, "note": note}
-    try:
-        shopper.shop.carts.update(cart.id, changes, customer_id=shopper.customer_id)
-    except InvalidInput as refusal:
-        form.refuse(refusal)
-        return details(shopper, form)
-    if form.get("remember"):
-        _remember(shopper, shipping or billing)
-    return shopper.visit.redirect("/checkout/delivery" if cart.requires_shipping else "/checkout/review")
+    if collected and not form.get("name"):
+        form.fault("name", "Enter the name of whoever will collect it.")
+    changes = {
+        "email": form.get("email"),
+        "name": form.get("name") if collected else None,
+        "shipping_address": _address(shopper, form, "shipping") if delivered else None,
+        "billing_address": _address(shopper, form, "billing") if billed else None,
+        "note": form.get("note").replace("\r\n", "\n") or None,
+    }
+    return changes | ({"shipping_method": None, "pickup_point": None} if delivered and cart.pickup_point else {})
 
 
-def delivery(shopper: Shopper, form: Form | None = None) -> Response[Any]:
+def delivery(shopper: Shopper) -> Response[Any]:
     if (cart := buyable(shopper)) is None or not cart.email or not cart.requires_shipping:
         return shopper.visit.redirect("/checkout")
-    offered = options(shopper, cart)
+    offered = sorted(options(shopper, cart), key=lambda option: (option.pickup, option.price))
     if not offered and not cart.shipping_address:
         return shopper.visit.redirect("/checkout")
-    offered.sort(key=lambda option: (option.pickup, option.price))
-    if form is None:
-        codes = [option.code for option in offered]
-        method = cart.shipping_method if cart.shipping_method in codes else next(iter(codes), "")
-        form = Form({"method": method or "", f"point.{method}": cart.pickup_point or ""})
-    return shopper.render("checkout_delivery.html", form.status, form=form, options=offered)
+    # Someone who gave an address is never put down for collection unless they choose it.
+    suitable = [option.code for option in offered if not (option.pickup and cart.shipping_address)]
+    method = next((each.code for each in offered if each.code == cart.shipping_method), next(iter(suitable), ""))
+    form = shopper.returned_form() or Form({"method": method, f"point.{method}": cart.pickup_point or ""})
+    return shopper.render(
+        "checkout_delivery.html",
+        form.status,
+        form=form,
+        options=offered,
+        undeliverable=not suitable,
+        change=shopper.look_at_total(),
+    )
 
 
 def save_delivery(shopper: Shopper) -> Response[Any]:
@@ -103,17 +123,28 @@ def save_delivery(shopper: Shopper) -> Response[Any]:
     elif option.pickup and all(each.code != point for each in option.pickup_points):
         form.fault(f"point.{option.code}", "Choose where to collect your order.")
     else:
-        changes = {"shipping_method": option.code, "pickup_point": point}
-        shopper.cart = shopper.shop.carts.update(cart.id, changes, customer_id=shopper.customer_id)
+        _update(shopper, cart, {"shipping_method": option.code, "pickup_point": point})
         if not leave_empty_pickup_point(shopper):
             return shopper.visit.redirect("/checkout/review")
         form.fault(f"point.{option.code}", "None of your order is in stock there.", 409)
-    return delivery(shopper, form)
+    return shopper.back_to("/checkout/delivery", form)
+
+
+def _update(shopper: Shopper, cart: Cart, changes: dict[str, Any]) -> None:
+    shopper.keep(shopper.shop.carts.update(cart.id, changes, customer_id=shopper.customer_id))
+
+
+def _countries_delivered_to(shopper: Shopper) -> set[str]:
+    """None are named where a method goes anywhere."""
+    methods = [m for m in shopper.shop.shipping_methods.list(limit=250).items if m.active and not m.pickup]
+    named = {area.country for method in methods for area in method.zone}
+    return set() if "*" in named or not all(method.zone for method in methods) else named
 
 
 def _filled(shopper: Shopper, cart: Cart) -> Form:
     collecting = cart.pickup_point and not cart.shipping_address
     form = Form({"email": cart.email or "", "note": cart.note or "", "receive": "collect" if collecting else "deliver"})
+    form.values["name"] = cart.name or ""
     form.values["bill_elsewhere"] = "on" if cart.billing_address else ""
     book = shopper.address_book
     for prefix, address in (("shipping", cart.shipping_address), ("billing", cart.billing_address)):
@@ -126,7 +157,11 @@ def _filled(shopper: Shopper, cart: Cart) -> Form:
 
 
 def _address(shopper: Shopper, form: Form, prefix: str) -> Address | None:
-    return shopper.address_book.get(form.get(f"{prefix}.saved")) or address_form.read(form, prefix)
+    if not (saved := form.get(f"{prefix}.saved")):
+        return address_form.read(form, prefix)
+    if saved not in shopper.address_book:
+        form.fault(WHOLE_FORM, "That address has since been changed or removed. Choose again.")
+    return shopper.address_book.get(saved)
 
 
 def _remember(shopper: Shopper, address: Address | None) -> None:

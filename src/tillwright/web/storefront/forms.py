@@ -1,7 +1,9 @@
 """What was typed into a form, and what is wrong with it."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Self
 
 from tillwright.errors import InvalidInput, Refusal
@@ -10,6 +12,7 @@ from tillwright.web import problems
 from tillwright.web.pages import Visit
 
 WHOLE_FORM = ""
+_MOST_ERRORS = 20
 _LOCAL_PATH = re.compile(r"/(?!/)[\w/.~%?=&+-]*", re.ASCII)
 
 
@@ -25,6 +28,16 @@ class Form:
 
     def get(self, name: str) -> str:
         return self.values.get(name, "")
+
+    def to_show_again(self) -> Iterator["Form"]:
+        """Without its passwords: whole, and then with its longest values cut ever shorter."""
+        typed = {name: text for name, text in self.values.items() if "password" not in name and name[:1] != "_"}
+        errors = dict(islice(self.errors.items(), _MOST_ERRORS))
+        for longest in (5_000, 3_000, 1_500, 255):
+            cut = [name for name, text in typed.items() if len(text) > longest]
+            lost = dict.fromkeys(cut[:_MOST_ERRORS], "The end of this was too long to keep. Check it.")
+            yield replace(self, values={name: text[:longest] for name, text in typed.items()}, errors=lost | errors)
+        yield replace(self, values={}, errors=errors)
 
     def fault(self, name: str, message: str, status: int = 422) -> None:
         self.errors.setdefault(name, message)

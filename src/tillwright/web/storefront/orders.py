@@ -1,39 +1,42 @@
-"""An order by its private link: where it is, its documents, and sending some of it back."""
+"""An order: where it is, its documents, and sending some of it back."""
 
 from typing import Any
+from urllib.parse import quote
 
 from litestar import Response
 
-from tillwright.errors import InvalidInput, Refusal
+from tillwright.errors import InvalidInput, NotFound, Refusal
 from tillwright.fields import Units
-from tillwright.orders.views import OrderLine
 from tillwright.returns.dossier import ShopperOrder
 from tillwright.web.storefront import forms
 from tillwright.web.storefront.forms import WHOLE_FORM, Form
-from tillwright.web.storefront.shopper import Shopper
+from tillwright.web.storefront.shopper import Shopper, SignInFirst
 
 
 def show(shopper: Shopper) -> Response[Any]:
     return render(shopper, shopper.visit.path("order_id"))
 
 
-def render(shopper: Shopper, order_id: str, *, just_placed: bool = False) -> Response[Any]:
-    order = shopper.shop.store.order(order_id, customer_id=shopper.customer_id)
+def render(shopper: Shopper, reference: str, *, just_placed: bool = False) -> Response[Any]:
+    order = _order(shopper, reference, just_placed=just_placed)
     documents = shopper.shop.invoices.for_order(order.id)
-    return shopper.render("order.html", order=order, lines=_lines(order), documents=documents, just_placed=just_placed)
+    return _render(shopper, "order.html", order, reference, documents=documents, just_placed=just_placed)
 
 
 def document(shopper: Shopper) -> Response[Any]:
-    return shopper.visit.html(shopper.shop.invoices.html(_order(shopper).id, shopper.visit.path("document_id")))
+    order = _order(shopper, shopper.visit.path("order_id"))
+    return shopper.visit.html(shopper.shop.invoices.html(order.id, shopper.visit.path("document_id")))
 
 
-def return_form(shopper: Shopper, form: Form | None = None) -> Response[Any]:
-    order, form = _order(shopper), form or Form()
-    return shopper.render("return.html", form.status, form=form, order=order, lines=_lines(order))
+def return_form(shopper: Shopper) -> Response[Any]:
+    reference, form = shopper.visit.path("order_id"), shopper.returned_form() or Form()
+    return _render(shopper, "return.html", _order(shopper, reference), reference, form.status, form=form)
 
 
 def request_return(shopper: Shopper) -> Response[Any]:
-    order, form, wanted = _order(shopper), Form.posted(shopper.visit), []
+    reference, form, wanted = shopper.visit.path("order_id"), Form.posted(shopper.visit), []
+    _order(shopper, reference)
+    form.values = {name: typed for name, typed in form.values.items() if typed != "0"}
     for name, typed in form.values.items():
         try:
             if name.startswith("quantity.") and (quantity := forms.whole_number(typed or "0", 0)):
@@ -43,24 +46,48 @@ def request_return(shopper: Shopper) -> Response[Any]:
     if not wanted and not form.errors:
         form.fault(WHOLE_FORM, "Choose at least one item to return.")
     if form.errors:
-        return return_form(shopper, form)
+        return shopper.back_to(_address(shopper, reference, "/return"), form)
     try:
         shopper.shop.store.request_return(
-            order.id,
+            reference,
             tuple(wanted),
             reason=form.get("reason").replace("\r\n", "\n"),
+            key=_key(shopper),
             idempotency_key=shopper.visit.once,
             customer_id=shopper.customer_id,
         )
     except Refusal as refusal:
         form.refuse(refusal)
-        return return_form(shopper, form)
-    return shopper.visit.redirect(f"/orders/{order.id}", "We have your return request, and will reply on this page.")
+        return shopper.back_to(_address(shopper, reference, "/return"), form)
+    return shopper.visit.redirect(_address(shopper, reference), "We have your return request, and will reply here.")
 
 
-def _order(shopper: Shopper) -> ShopperOrder:
-    return shopper.shop.store.order(shopper.visit.path("order_id"), customer_id=shopper.customer_id)
+def _key(shopper: Shopper) -> str | None:
+    return shopper.visit.query("key")[:255] or None
 
 
-def _lines(order: ShopperOrder) -> dict[str, OrderLine]:
-    return {line.sku: line for line in order.lines}
+def _address(shopper: Shopper, reference: str, below: str = "") -> str:
+    """By the same id, number and key as the order was opened with, so that a link gives no more than its page did."""
+    key = _key(shopper)
+    return f"/orders/{quote(reference)}{below}{f'?key={quote(key)}' if key else ''}"
+
+
+def _order(shopper: Shopper, reference: str, *, just_placed: bool = False) -> ShopperOrder:
+    try:
+        return shopper.shop.store.order(reference, key=_key(shopper), customer_id=shopper.customer_id)
+    except NotFound:
+        if shopper.account:
+            raise
+        lead = "Your order is placed. To see it," if just_placed else "We could not find that order. If it is yours,"
+        why = f"{lead} sign in or use the link in its confirmation email."
+        raise SignInFirst(why, 200 if just_placed else 404) from None
+
+
+def _render(
+    shopper: Shopper, template: str, order: ShopperOrder, reference: str, status: int = 200, **context: Any
+) -> Response[Any]:
+    def order_url(below: str = "") -> str:
+        return shopper.visit.url(_address(shopper, reference, below))
+
+    lines = {line.sku: line for line in order.lines}
+    return shopper.render(template, status, order=order, lines=lines, order_url=order_url, **context)

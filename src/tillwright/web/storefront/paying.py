@@ -1,11 +1,17 @@
 """Accepting the total, leaving for the payment page, and coming back."""
 
 import math
+from datetime import timedelta
 from typing import Any
 
 from litestar import Response
 
+from tillwright.carts import offers
+from tillwright.carts.offers import OfferedQuote
+from tillwright.carts.views import Cart
+from tillwright.checkout import timing
 from tillwright.errors import (
+    CartChanged,
     CouponUnavailable,
     InvalidInput,
     OutOfStock,
@@ -16,9 +22,11 @@ from tillwright.errors import (
     Unavailable,
 )
 from tillwright.fields import MAX_TOTAL
+from tillwright.web import problems
 from tillwright.web.storefront import checkout, forms, orders
 from tillwright.web.storefront.forms import WHOLE_FORM, Form
 from tillwright.web.storefront.shopper import Shopper
+from tillwright.web.storefront.totals_seen import Change
 
 _STEP_THAT_MENDS = {
     "empty_cart": "/cart",
@@ -27,22 +35,56 @@ _STEP_THAT_MENDS = {
     "shipping_method_required": "/checkout/delivery",
     "pickup_point_required": "/checkout/delivery",
 }
+_PARTS = {
+    "goods": "the items",
+    "prices": "the prices",
+    "contact": "your email, address or note",
+    "delivery": "the delivery",
+}
 
 
-def review(shopper: Shopper, form: Form | None = None) -> Response[Any]:
-    cart = checkout.buyable(shopper)
-    if cart is None or not cart.email or not (cart.requires_shipping or cart.billing_address):
+def review(shopper: Shopper) -> Response[Any]:
+    """Everything that the button agrees to is taken from one offer, whose fingerprint the button sends back."""
+    form, cart = shopper.returned_form() or Form(), checkout.buyable(shopper)
+    if cart is None:
+        nothing = "Nothing in your cart can be bought just now, so nothing has been ordered or charged."
+        return shopper.visit.redirect("/cart", nothing if form.get("refused") else None, "caution")
+    offer = shopper.shop.checkout.preview(cart.id, customer_id=shopper.customer_id)
+    if not offer.email or not (cart.requires_shipping or offer.billing_address):
         return shopper.visit.redirect("/checkout")
-    option = next((each for each in checkout.options(shopper, cart) if each.code == cart.shipping_method), None)
-    point = next((each for each in option.pickup_points if each.code == cart.pickup_point), None) if option else None
-    if cart.requires_shipping and (option is None or (option.pickup and point is None)):
+    if cart.requires_shipping and not (offer.pickup or (offer.shipping and _is_posted(shopper, cart, offer))):
         return shopper.visit.redirect("/checkout/delivery")
-    form, methods = form or Form(), shopper.shop.checkout.payment_methods()
+    methods = shopper.shop.checkout.payment_methods()
     if form.get("payment_method") not in methods:
         form.values["payment_method"] = next(iter(methods), "")
+    changed = offers.differences(form.get("expected_fingerprint"), offer.fingerprint)
     return shopper.render(
-        "checkout_review.html", form.status, form=form, option=option, point=point, payment_methods=methods
+        "checkout_review.html",
+        form.status,
+        form=form,
+        offer=offer,
+        change=_change(shopper, form, cart, offer),
+        changed=[_PARTS[part] for part in changed if part != "prices" or changed == [part]],
+        payment_methods=methods,
+        minutes_between=timing.COOLDOWN // timedelta(minutes=1),
     )
+
+
+def _is_posted(shopper: Shopper, cart: Cart, offer: OfferedQuote) -> bool:
+    posted = [option.code for option in checkout.options(shopper, cart) if not option.pickup]
+    return offer.shipping is not None and offer.shipping.code in posted
+
+
+def _change(shopper: Shopper, form: Form, cart: Cart, offer: OfferedQuote) -> Change | None:
+    """From the total that a refused button showed, or else from the last one the shopper saw."""
+    noticed, total = shopper.look_at_total(), offer.totals.total
+    if form.get("refused") and form.get("currency") == offer.currency:
+        was = int(form.get("expected_total"))
+    elif noticed:
+        return noticed
+    else:
+        was = cart.totals.total  # which counts short lines in full
+    return Change(was, total) if was != total else None
 
 
 def pay(shopper: Shopper) -> Response[Any]:
@@ -57,28 +99,28 @@ def pay(shopper: Shopper) -> Response[Any]:
             expected_total=forms.whole_number(form.get("expected_total"), 0, MAX_TOTAL),
             idempotency_key=f"{visit.once}:{method}",
             expected_currency=form.get("currency"),
+            expected_fingerprint=form.get("expected_fingerprint"),
             payment_method=method,
             if_short="ship_available" if form.get("accept_shortage") else "ask",
             customer_id=shopper.customer_id,
             client=shopper.client,
         )
-    except (OutOfStock, PriceChanged, CouponUnavailable) as refusal:
-        if refusal.quote and refusal.quote.currency != form.get("currency"):
-            return visit.redirect("/checkout/review", refusal.message)
-        accepted = int(form.get("expected_total"))
-        return shopper.render(
-            "checkout_changed.html", 409, form=form, refusal=refusal, quote=refusal.quote, accepted=accepted
-        )
     except Refusal as refusal:
-        return _refused(shopper, form, refusal)
+        if refusal.code == "already_paid":
+            raise
+        if step := _STEP_THAT_MENDS.get(refusal.code):
+            return visit.redirect(step, refusal.message, "caution")
+        _explain(form, refusal)
+        return shopper.back_to("/checkout/review", form)
+    shopper.forget_total()
     return visit.redirect(started.payment_url or f"/cart/success?checkout={started.id}")
 
 
-def _refused(shopper: Shopper, form: Form, refusal: Refusal) -> Response[Any]:
-    if refusal.code == "already_paid":
-        return shopper.visit.redirect(f"/orders/{refusal.fields['order_id']}", "You have already paid for this cart.")
-    if step := _STEP_THAT_MENDS.get(refusal.code):
-        return shopper.visit.redirect(step, refusal.message)
+def _explain(form: Form, refusal: Refusal) -> None:
+    form.values.pop("refused", None)
+    if isinstance(refusal, CartChanged | OutOfStock | PriceChanged | CouponUnavailable):
+        form.values["refused"], form.status = refusal.code, problems.status_of(refusal)  # the page shows what differs
+        return
     if isinstance(refusal, PaymentsNotConfigured):  # its message is for the merchant
         form.fault(WHOLE_FORM, "That way of paying is not available.")
     elif isinstance(refusal, TooManyAttempts):
@@ -88,7 +130,6 @@ def _refused(shopper: Shopper, form: Form, refusal: Refusal) -> Response[Any]:
     elif isinstance(refusal, InvalidInput):
         form.fault(WHOLE_FORM, "This page was out of date. Check your order and try again.")
     form.refuse(refusal, WHOLE_FORM)
-    return review(shopper, form)
 
 
 def come_back(shopper: Shopper) -> Response[Any]:
@@ -97,6 +138,6 @@ def come_back(shopper: Shopper) -> Response[Any]:
         seen = checkouts.confirm(checkout_id, customer_id=shopper.customer_id)
     except Unavailable:
         seen, reachable = checkouts.get(checkout_id, customer_id=shopper.customer_id), False
-    if seen.order_id:
+    if seen.order_id:  # without its key, so that this address shows nothing once its customer has signed out
         return orders.render(shopper, seen.order_id, just_placed=True)
     return shopper.render("payment_unconfirmed.html", checkout=seen, reachable=reachable)

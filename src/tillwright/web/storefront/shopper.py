@@ -1,9 +1,9 @@
 """Who is visiting, which cart is theirs, and what every page shows around its own content."""
 
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from litestar import Response
 
@@ -15,11 +15,15 @@ from tillwright.customers.tokens import LIFETIMES
 from tillwright.errors import InvalidInput, NotFound, NotSignedIn
 from tillwright.invoices.presentation import formats
 from tillwright.money import format_money
+from tillwright.web.edge import SLASH
 from tillwright.web.pages import Visit
-from tillwright.web.storefront import address_form, theme
+from tillwright.web.storefront import address_form, theme, totals_seen
 from tillwright.web.storefront.forms import Form
+from tillwright.web.storefront.totals_seen import Change, Seen
 
 _CART, _SESSION = "tillwright_cart", "tillwright_customer"
+_SEEN, _FORM = "tillwright_total", "tillwright_form"
+_FORM_BYTES = 2_800  # proxies commonly allow a reply 4 KB of headers in all
 _CART_SECONDS = 90 * 86_400
 _COLLECTIONS_IN_MENU = 6
 _format_money = lru_cache(maxsize=4096)(format_money)  # a long cart shows the same few prices over and over
@@ -28,6 +32,9 @@ _format_money = lru_cache(maxsize=4096)(format_money)  # a long cart shows the s
 class SignInFirst(Exception):
     """The page is for customers, and nobody is signed in."""
 
+    def __init__(self, why: str | None = None, status: int = 200) -> None:
+        self.why, self.status = why, status
+
 
 class Shopper:
     def __init__(self, visit: Visit) -> None:
@@ -35,15 +42,16 @@ class Shopper:
         self.profile = self.shop.profile.get()
         self.guest_cart_id = visit.request.cookies.get(_CART, "")[:255] or None
         self._token = visit.request.cookies.get(_SESSION)
+        self.account = self._account()
+        self.cart = self._own_cart()
+        self._change = totals_seen.on_arrival(visit.unpack(_SEEN, Seen), self.cart)
 
-    @cached_property
-    def account(self) -> Account | None:
+    def _account(self) -> Account | None:
         with suppress(NotSignedIn, InvalidInput):
             return self.shop.accounts.authenticate(self._token) if self._token else None
         return None
 
-    @cached_property
-    def cart(self) -> Cart | None:
+    def _own_cart(self) -> Cart | None:
         if self.account:
             return self.shop.accounts.cart(self.account.id)
         with suppress(NotFound, InvalidInput):
@@ -85,9 +93,39 @@ class Shopper:
         return cart
 
     def keep(self, cart: Cart) -> None:
+        """Takes the cart as the shopper's own change has left it."""
+        if self.cart and self.cart.currency != cart.currency:
+            self._change = None
         self.cart = cart
+        self.look_at_total()
         if self.account is None:
             self.visit.set_cookie(_CART, cart.id, _CART_SECONDS)
+
+    def look_at_total(self, *, carry_on: bool = True) -> Change | None:
+        """Notes the total as seen, and gives any change to it that was not the shopper's doing."""
+        cart, change = self.cart, self._change if carry_on else None
+        seen = self.visit.pack(Seen(cart.currency, cart.totals.total, change)) if cart and cart.lines else None
+        if seen != self.visit.request.cookies.get(_SEEN) or self.visit.request.method == "POST":
+            self.visit.set_cookie(_SEEN, seen, _CART_SECONDS)
+        return self._change
+
+    def forget_total(self) -> None:
+        self.visit.set_cookie(_SEEN, None)
+
+    def back_to(self, address: str, form: Form) -> Response[Any]:
+        """Redirects to the page that shows the form again, so that Back and Reload never ask to resend it."""
+        path = unquote(urlsplit(address).path)
+        packed = (self.visit.pack((path, shorter)) for shorter in form.to_show_again())
+        self.visit.set_cookie(_FORM, next((text for text in packed if len(text) <= _FORM_BYTES), None), 60)
+        return self.visit.redirect(address)
+
+    def returned_form(self) -> Form | None:
+        """What `back_to` sent to this page, once."""
+        path, form = self.visit.unpack(_FORM, tuple[str, Form]) or (None, None)
+        if path != self.visit.request.scope["path"].replace(SLASH, "/"):
+            return None
+        self.visit.set_cookie(_FORM, None)
+        return form
 
     def begin(self, session: Session) -> None:
         self.visit.set_cookie(_SESSION, session.token, int(LIFETIMES["session"].total_seconds()))
@@ -96,7 +134,8 @@ class Shopper:
     def sign_out(self) -> None:
         if self.account and self._token:
             self.shop.accounts.sign_out(self._token)
-        self.visit.set_cookie(_SESSION, None)
+        for cookie in (_SESSION, _SEEN, _FORM):
+            self.visit.set_cookie(cookie, None)
 
     def currencies(self) -> list[str]:
         """The shop's own, and any other in which it can charge for delivery."""
@@ -107,6 +146,11 @@ class Shopper:
     def money(self, amount: int, currency: str | None = None) -> str:
         return _format_money(amount, currency or self.currency, self.profile.locale)
 
+    def _held(self) -> set[str]:
+        """SKUs that the shopper's own checkout may be holding, which to anyone else are sold out."""
+        lines = self.cart.lines if self.cart and self.cart.checkout_id else []
+        return {line.sku for line in lines if line.problem in (None, "short")}
+
     def render(self, template: str, status: int = 200, /, **context: Any) -> Response[Any]:
         profile = self.profile
         around = formats(profile.locale, profile.time_zone, self.currency) | {
@@ -116,6 +160,7 @@ class Shopper:
             "menu": self.shop.store.collections(limit=_COLLECTIONS_IN_MENU),
             "account": self.account,
             "cart": self.cart,
+            "held": self._held(),
             "currency": self.currency,
             "currencies": self.currencies() if status == 200 and self.visit.request.method == "GET" else [],
             "here": self.here,

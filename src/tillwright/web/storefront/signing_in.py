@@ -12,11 +12,15 @@ from tillwright.carts.views import Cart
 from tillwright.errors import NotSignedIn, Refusal
 from tillwright.web.storefront import forms
 from tillwright.web.storefront.forms import Form
-from tillwright.web.storefront.shopper import Shopper
+from tillwright.web.storefront.shopper import Shopper, SignInFirst
 
 
-def ask_to_sign_in(shopper: Shopper) -> Response[Any]:
+def ask_to_sign_in(shopper: Shopper, needed: SignInFirst) -> Response[Any]:
     back = shopper.here if shopper.visit.request.method == "GET" else "/account"
+    if needed.why and back == shopper.here:
+        return shopper.render(
+            "sign_in.html", needed.status, form=Form({"next": back}), notice=needed.why, tone="caution"
+        )
     return shopper.visit.redirect(f"/account/sign-in?{urlencode({'next': back})}")
 
 
@@ -34,7 +38,7 @@ def sign_in(shopper: Shopper) -> Response[Any]:
         return _welcome(shopper, before, with_password(shopper, form.get("email")), "You are signed in.")
     except Refusal as refusal:
         form.refuse(refusal)
-        return shopper.render("sign_in.html", form.status, form=form)
+        return _again(shopper, "/account/sign-in", form)
 
 
 def with_password(shopper: Shopper, email: str) -> Session:
@@ -59,7 +63,7 @@ def register(shopper: Shopper) -> Response[Any]:
     if taken:  # perhaps by the first click of two
         with suppress(NotSignedIn):
             return _welcome(shopper, before, with_password(shopper, form.get("email")), "Your account is ready.")
-    return shopper.render("register.html", form.status, form=form)
+    return _again(shopper, "/account/register", form)
 
 
 def sign_out(shopper: Shopper) -> Response[Any]:
@@ -68,7 +72,8 @@ def sign_out(shopper: Shopper) -> Response[Any]:
 
 
 def forgot_form(shopper: Shopper) -> Response[Any]:
-    return shopper.render("forgot.html")
+    form = shopper.returned_form() or Form()
+    return shopper.render("forgot.html", form.status, form=form)
 
 
 def request_reset(shopper: Shopper) -> Response[Any]:
@@ -77,12 +82,13 @@ def request_reset(shopper: Shopper) -> Response[Any]:
         shopper.shop.accounts.request_password_reset(check_email(form.get("email")), client=shopper.client)
     except Refusal as refusal:
         form.refuse(refusal)
-        return shopper.render("forgot.html", form.status, form=form)
+        return shopper.back_to("/account/forgot", form)
     return shopper.visit.redirect("/account/sign-in", "If that email has an account, a reset link is on its way to it.")
 
 
 def reset_form(shopper: Shopper) -> Response[Any]:
-    return shopper.render("reset.html", form=Form({"token": shopper.visit.query("token")}))
+    form = shopper.returned_form() or Form({"token": shopper.visit.query("token")})
+    return shopper.render("reset.html", form.status, form=form)
 
 
 def reset(shopper: Shopper) -> Response[Any]:
@@ -94,15 +100,22 @@ def reset(shopper: Shopper) -> Response[Any]:
     except Refusal as refusal:
         if refusal.fields.get("field") == "token":
             advice = "If you have just chosen a password, sign in with it. Otherwise ask for a new link."
-            return shopper.visit.redirect("/account/sign-in", f"That link has been used or has expired. {advice}")
+            return shopper.visit.redirect(
+                "/account/sign-in", f"That link has been used or has expired. {advice}", "bad"
+            )
         form.refuse(refusal)
-        return shopper.render("reset.html", form.status, form=form)
+        return shopper.back_to(f"/account/reset?{urlencode({'token': form.get('token')[:255]})}", form)
     return _welcome(shopper, before, session, "Your password is changed.")
 
 
 def _entrance(shopper: Shopper, template: str) -> Response[Any]:
     onward = forms.local_path(shopper.visit.query("next"), "/account")
-    return shopper.visit.redirect(onward) if shopper.account else shopper.render(template, form=Form({"next": onward}))
+    form = shopper.returned_form() or Form({"next": onward})
+    return shopper.visit.redirect(onward) if shopper.account else shopper.render(template, form.status, form=form)
+
+
+def _again(shopper: Shopper, path: str, form: Form) -> Response[Any]:
+    return shopper.back_to(f"{path}?{urlencode({'next': forms.local_path(form.get('next'), '/account')})}", form)
 
 
 def _welcome(shopper: Shopper, before: Cart | None, session: Session, notice: str) -> Response[Any]:

@@ -1,4 +1,4 @@
-"""Choosing a variant by links: each value of an option leads to the nearest variant that has it."""
+"""Choosing a variant without a script: each value of an option leads to the nearest variant that has it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +17,16 @@ def chosen(variants: Sequence[ShownVariant], sku: str) -> ShownVariant | None:
     return max(variants, key=lambda variant: (variant.sku == sku, variant.in_stock), default=None)
 
 
+def pictured(variants: Sequence[ShownVariant], current: ShownVariant, image: str) -> ShownVariant:
+    """The nearest variant that this is a picture of, so that what is shown is what is added."""
+    owners = [variant for variant in variants if variant.image == image]
+    return max(owners, key=lambda variant: (variant is current, *_nearness(variant, current)), default=current)
+
+
+def _nearness(variant: ShownVariant, current: ShownVariant) -> tuple[int, bool]:
+    return len(variant.options.items() & current.options.items()), variant.in_stock
+
+
 def choices(variants: Sequence[ShownVariant], current: ShownVariant) -> dict[str, list[Choice]]:
     """By option name. Where options alone could not reach every variant, they are listed whole."""
     distinct = {frozenset(variant.options.items()) for variant in variants}
@@ -29,7 +39,7 @@ def choices(variants: Sequence[ShownVariant], current: ShownVariant) -> dict[str
 
 
 def _by_option(variants: Sequence[ShownVariant], current: ShownVariant) -> dict[str, list[Choice]]:
-    nearness = {v.sku: (len(v.options.items() & current.options.items()), v.in_stock) for v in variants}
+    nearness = {variant.sku: _nearness(variant, current) for variant in variants}
     nearest: dict[str, dict[str, ShownVariant]] = {name: {} for name in current.options}
     for variant in variants:
         for name, value in variant.options.items():

@@ -1,0 +1,68 @@
+"""What a cart would be ordered as, and the fingerprint by which a shopper says that this is what they saw."""
+
+import hashlib
+from typing import Literal, get_args
+
+import msgspec
+from msgspec.structs import asdict
+
+from tillwright.addresses import Address
+from tillwright.carts.appraisal import Appraisal
+from tillwright.inventory.placement import Shortage
+from tillwright.pricing import Quote
+from tillwright.shipping import PickupPoint
+
+Part = Literal["goods", "prices", "contact", "delivery"]
+
+
+class OfferedQuote(Quote, frozen=True, kw_only=True):
+    """A quote for as much of the cart as can be had, with who and where it is for."""
+
+    fingerprint: str
+    shortages: list[Shortage]
+    email: str | None
+    name: str | None
+    shipping_address: Address | None
+    billing_address: Address | None
+    pickup: PickupPoint | None
+    note: str | None
+
+
+def offered(appraisal: Appraisal, quote: Quote, point: PickupPoint | None) -> OfferedQuote:
+    """`quote` is for the cart's reduced items."""
+    contents = appraisal.cart.contents
+    return OfferedQuote(
+        **asdict(quote),
+        fingerprint=fingerprint(appraisal, quote, point, is_reduced=bool(appraisal.shortages)),
+        shortages=list(appraisal.shortages.values()),
+        email=appraisal.email,
+        name=appraisal.name,
+        shipping_address=contents.shipping_address,
+        billing_address=contents.billing_address,
+        pickup=point,
+        note=contents.note,
+    )
+
+
+def fingerprint(appraisal: Appraisal, quote: Quote, point: PickupPoint | None, *, is_reduced: bool = False) -> str:
+    """The cart's round and a digest of each `Part`, so that two fingerprints show what differs between them.
+
+    An offer of less never has the cart's own fingerprint, which stays the same while a short line dwindles.
+    """
+    contents, lines = appraisal.cart.contents, sorted(quote.lines, key=lambda line: line.sku)
+    parts = (
+        (is_reduced, [(line.sku, line.title, line.options, line.quantity) for line in lines]),
+        (quote.currency, quote.totals, [(line.unit_price, line.total) for line in lines]),
+        (appraisal.email, appraisal.name, contents.shipping_address, contents.billing_address, contents.note),
+        (quote.shipping and quote.shipping.code, point),
+    )
+    return ".".join([contents.round, *(hashlib.sha256(msgspec.json.encode(part)).hexdigest()[:16] for part in parts)])
+
+
+def round_of(seen: str) -> str:
+    return seen.partition(".")[0]
+
+
+def differences(seen: str, now: str) -> list[Part]:
+    digests = zip(get_args(Part), seen.split(".")[1:], now.split(".")[1:], strict=False)
+    return [part for part, before, after in digests if before != after]

@@ -1,0 +1,67 @@
+"""Changes to a cart that its open checkout cannot survive. The payment page is closed before the change is made."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from msgspec import Meta
+
+from tillwright.carts import details, lines, store
+from tillwright.carts.appraisal import Appraisal
+from tillwright.carts.details import CartDetails
+from tillwright.carts.store import StoredCart
+from tillwright.carts.views import Cart, view
+from tillwright.checkout import records, release
+from tillwright.checkout.records import StoredCheckout
+from tillwright.context import Context
+from tillwright.db import Tx
+from tillwright.errors import Unavailable
+from tillwright.fields import MAX_QUANTITY
+from tillwright.validation import Changes, PatchOf
+
+_MAX_TRIES = 5
+
+
+def update(
+    ctx: Context, cart_id: str, changes: Annotated[Changes, PatchOf(CartDetails)], *, customer_id: str | None = None
+) -> Cart:
+    """Sets the cart's contact and delivery; null clears a field. A change to either ends its open checkout."""
+    return _edit(ctx, cart_id, customer_id, lambda tx, cart: details.change(ctx, tx, cart, changes))
+
+
+def update_line(
+    ctx: Context,
+    cart_id: str,
+    line_id: str,
+    quantity: Annotated[int, Meta(ge=0, le=MAX_QUANTITY)],
+    *,
+    customer_id: str | None = None,
+) -> Cart:
+    """Sets a line's quantity; 0 removes it. Leaving fewer than the open checkout holds ends that checkout."""
+    return _edit(ctx, cart_id, customer_id, lambda tx, cart: lines.set_quantity(ctx, tx, cart, line_id, quantity))
+
+
+def remove_line(ctx: Context, cart_id: str, line_id: str, *, customer_id: str | None = None) -> Cart:
+    """Takes a line out of the cart."""
+    return update_line(ctx, cart_id, line_id, 0, customer_id=customer_id)
+
+
+def _edit(ctx: Context, cart_id: str, customer_id: str | None, change: Callable[[Tx, StoredCart], Appraisal]) -> Cart:
+    """`change` alters the cart only in memory."""
+    for _ in range(_MAX_TRIES):
+        with ctx.write() as tx:
+            cart = store.require(tx, cart_id, customer_id, lock=True)
+            before = cart.contents.contact_and_delivery()
+            appraisal = change(tx, cart)
+            redirected = cart.contents.contact_and_delivery() != before
+            outdated = [each for each in records.open_for(tx, cart) if redirected or _holds_more(each, cart)]
+            if not outdated:
+                store.save(tx, cart)
+        if not outdated:
+            return view(appraisal)
+        release.close_unpaid(ctx, outdated)
+    raise Unavailable("The cart is changing too quickly. Try again.", code="busy")
+
+
+def _holds_more(checkout: StoredCheckout, cart: StoredCart) -> bool:
+    there = {line.sku: line.quantity for line in cart.contents.lines}
+    return any(line.quantity > there.get(line.sku, 0) for line in checkout.terms.quote.lines)

@@ -1,0 +1,31 @@
+"""Which shoppers may read an order."""
+
+import hmac
+
+from tillwright import profile
+from tillwright.customers import records as customers
+from tillwright.db import Tx
+from tillwright.errors import NotFound
+from tillwright.orders import loading
+from tillwright.orders.book import Book
+
+
+def key_of(tx: Tx, order_id: str) -> str:
+    """Opens a customer's order without their session."""
+    return profile.key_for(tx, f"order {order_id}")
+
+
+def for_shopper(tx: Tx, order_id: str, customer_id: str | None, key: str | None) -> Book:
+    """By id or number. Numbers can be guessed, and an id stays in the history of a browser that has signed out."""
+    book = loading.load(tx, order_id)
+    has_key = key is not None and hmac.compare_digest(key.encode(), key_of(tx, book.id).encode())
+    if (book.id == order_id and (book.customer_id is None or has_key)) or _is_theirs(tx, book, customer_id):
+        return book
+    raise NotFound("There is no such order.")
+
+
+def _is_theirs(tx: Tx, book: Book, customer_id: str | None) -> bool:
+    if customer_id is None or book.customer_id:
+        return customer_id is not None and book.customer_id == customer_id
+    customer = customers.require(tx, customer_id)
+    return customer.email_verified and customer.email == book.contact.email.lower()
