@@ -91,7 +91,7 @@ class Stage:
             "locations": {"code": code, "name": code, "active": False},
             "promotions": {"name": code, "percent": "5", "requires_code": True},
             "shipping_methods": {"code": code, "name": code, "prices": {"GBP": 100}, "active": False},
-            "tax_rates": {"name": code, "country": "NZ", "percent": "15", "tax_class": code},
+            "tax_rates": {"name": code, "country": "NZ", "percent": "15", "tax_class": "wide"},
             "webhooks": {"url": self.receiver, "events": ["webhook.updated"]},
         }
         return records[group]
@@ -270,6 +270,7 @@ def _rules_restored(shop: Any) -> Iterator[None]:
     groups = (shop.promotions, shop.shipping_methods, shop.tax_rates, shop.webhooks, shop.keys)
     before = [{_key_of(record) for record in group.list(limit=250).items} for group in groups]
     try:
+        shop.tax_rates.add_class("reduced")
         shop.locations.update("main", {"pickup": True})
         shop.shipping_methods.create({"code": PICKUP, "name": "Collect", "prices": {"GBP": 0}, "pickup": True})
         yield

@@ -35,9 +35,10 @@ def test_a_rate_with_three_decimals_is_not_ambiguous(shop, owner):
 
 def test_editing_changes_only_what_was_changed(market, shop, owner):
     precise = datetime(2031, 1, 2, 3, 4, 5, 678, tzinfo=UTC)
+    others = {"KWD": 1234, "EUR": 100, "JPY": 100, "USD": 100}
     product = market.product(
         "A/1 %41",
-        {"GBP": 100, "KWD": 1234},
+        {"GBP": 100, **others},
         options={"Size": "L", "Color": "Red"},
         image="https://example.com/not-in-the-list.png",
         sale={"prices": {"EUR": 80}, "ends_at": precise},
@@ -52,7 +53,7 @@ def test_editing_changes_only_what_was_changed(market, shop, owner):
 
     owner.follow("L / Red").press("Save", {"prices.GBP": "2", "sale.prices.GBP": "1.50"})
     sale = replace(variant.sale, prices={"EUR": 80, "GBP": 150})
-    assert shop.skus.get(variant.sku) == replace(variant, title="New", prices={"GBP": 200, "KWD": 1234}, sale=sale)
+    assert shop.skus.get(variant.sku) == replace(variant, title="New", prices={"GBP": 200, **others}, sale=sale)
 
     customer = shop.customers.create({"email": "a@example.com", "email_verified": True, "addresses": [ADDRESS]})
     owner.open(f"/admin/customers/edit?id={customer.id}").press("Save", {"group": "trade", "tax_exempt": "on"})
@@ -135,6 +136,7 @@ def test_variants_collections_stock_and_tax_classes(market, shop, owner):
 
 def test_promotions_and_their_codes(market, owner):
     market.product("A", 1000)
+    market.product("B", 1000)
     owner.open("/admin/promotions/new").press("Add promotion", {"name": "Three for two", "requires_code": "on"})
     assert owner.page.status == 422
     assert "Percent off" in owner.text.partition("Name")[0]

@@ -52,6 +52,10 @@ def tax_at(market, address):
         ({"country": "GB", "postcodes": ["PA20*"]}, at("GB", "pa200aa"), at("GB", "PA2 0AA")),
         ({"country": "GB", "postcodes": ["PA2 0*"]}, at("GB", "pa20aa"), at("GB", "PA20 0AA")),
         ({"country": "GB", "postcodes": ["E1"]}, at("GB", "E1 4AA"), at("GB", "E14 5AA")),
+        ({"country": "GB", "postcodes": ["SW1"]}, ADDRESS, at("GB", "SW10 0AA")),
+        ({"country": "GB", "postcodes": ["SW1 *"]}, ADDRESS, at("GB", "SW10 0AA")),
+        ({"country": "GB", "postcodes": ["b"]}, at("GB", "B1 1AA"), at("GB", "BT1 1AA")),
+        ({"country": "GB", "postcodes": ["E1 4"]}, at("GB", "E1 4AA"), at("GB", "E14 5AA")),
         ({"country": "GB", "postcodes": ["PA20...PA49"]}, at("GB", "PA34 4AA"), at("GB", "PA3 4AA")),
         ({"country": "GB", "postcodes": ["IV4...IV28"]}, at("GB", "IV12 4AA"), at("GB", "IV3 5AA")),
         ({"country": "GB", "postcodes": ["SW1...SW9"]}, ADDRESS, at("GB", "SW10 0AA")),
@@ -167,7 +171,7 @@ def test_a_compound_rate_taxes_the_other_tax(market, shop, included, price):
 
 def test_shipping_is_taxed_as_the_goods_are_unless_it_names_a_class(market, shop):
     standard = rate(shop, "20")
-    market.product("BOOK", 3000, tax_class="zero")
+    market.product("BOOK", 3000, tax_class="none")
     shop.shipping_methods.update("post", {"prices": {"GBP": 400}})
 
     def tax_on_shipping():
@@ -191,8 +195,8 @@ def test_tax_rounds_once_for_each_rate_or_for_each_line(market, shop, rounding, 
 
 def test_two_included_rates_do_not_both_take_the_same_penny(market, shop):
     shop.profile.update({"prices_include_tax": True})
-    rate(shop, "9")
-    rate(shop, "9")
+    rate(shop, "9", name="Central")
+    rate(shop, "9", name="State")
     for sku in "STUVWXYZ":
         market.product(sku, 1)
     assert [line.tax for line in market.cart(dict.fromkeys("STUVWXYZ", 1)).lines] == [1, 1, 0, 0, 0, 0, 0, 0]

@@ -43,10 +43,10 @@ def test_a_collection_is_paged_and_search_finds_within_the_shop(market, shop, vi
         list(itertools.product("RG", "SM", "AB")),
         ["RS", "GM", "GL"],
         ["RSA", "GMB", "GSB", "RMC", "BLA", "RLB"],
-        ["RS", "RS", "G"],
+        ["RS", "R", "G"],
         ["", ""],
     ],
-    ids=["full", "sparse", "islands", "repeated", "no options"],
+    ids=["full", "sparse", "islands", "uneven", "no options"],
 )
 def test_every_variant_can_be_reached(shop, visitor, combinations):
     product = with_options(shop, combinations)

@@ -1,21 +1,18 @@
 """Postal and email addresses: checked by each country's rules, and kept as they were typed."""
 
-import re
 from functools import lru_cache
 
 import msgspec
 from email_validator import EmailNotValidError, validate_email
 
-from tillwright.addresses.countries import Country, compact_postcode, country_rules, plain
+from tillwright.addresses.countries import compact_postcode, country_rules, plain
 from tillwright.errors import InvalidInput
 from tillwright.fields import Label, Record
-from tillwright.pricing import Area, Place
-from tillwright.pricing.places import HAS_DISTRICTS, range_ends
+from tillwright.pricing import Place
 
 __all__ = [
     "Address",
     "check_address",
-    "check_area",
     "check_email",
     "compact_postcode",
     "country_code",
@@ -23,11 +20,6 @@ __all__ = [
     "place_of",
     "region_code",
 ]
-
-# ZIP codes that serve addresses in a state other than the one their first digits belong to.
-_ACROSS_STATES = re.compile(
-    "02861|03579|20135|20588|20598|42223|59221|63673|71749|73949|73960|81137|84536|86044|86515|88063|89439|97635"
-)
 
 
 class Address(Record, frozen=True, kw_only=True):
@@ -63,9 +55,7 @@ def _fault(address: Address) -> tuple[str, str] | None:
         return "postal_code", f"is not valid for {rules.code}"
     if "region" in rules.required and place.region not in rules.regions:
         return "region", f"is not valid for {rules.code}"
-    # The state decides the tax here, so one picked by mistake is worth catching.
-    start = rules.region_postcodes.get(place.region) if rules.code in ("US", "CA") else None
-    if start and not start.match(place.postal_code) and not _ACROSS_STATES.match(place.postal_code):
+    if rules.is_outside(place.region, place.postal_code):
         return "postal_code", f"is not in {address.region}"
     return None
 
@@ -100,38 +90,6 @@ def region_code(country: str, typed: str, field: str = "region") -> str:
     if rules.regions and not known:
         raise InvalidInput(f"{typed!r} is not a region of {country}.", code="invalid_address", field=field)
     return known or plain(typed)
-
-
-def check_area(area: Area, field: str = "") -> Area:
-    """The area, spelled so that it matches what `place_of` gives."""
-    rules = None if area.country == "*" else country_rules(country_code(area.country, f"{field}country"))
-    if area.region and rules is None:
-        raise InvalidInput("A region needs its country.", field=f"{field}region")
-    return Area(
-        rules.code if rules else "*",
-        region_code(rules.code, area.region, f"{field}region") if rules and area.region else None,
-        tuple(_postcode_pattern(rules, typed, f"{field}postcodes") for typed in area.postcodes),
-        tuple(plain(city) for city in area.cities),
-    )
-
-
-def _postcode_pattern(rules: Country | None, typed: str, field: str) -> str:
-    """Refuses what could never match, since a rate or zone that silently misses charges the wrong amount."""
-    text, tidy = plain(typed), rules.postcode if rules else compact_postcode
-    if re.fullmatch(r"[^*.,;]*\*", text):
-        if rules and rules.code in HAS_DISTRICTS:  # `PA2 0*` is not `PA20*`
-            return text
-        return tidy(text) + "*"
-    if re.fullmatch(r"[^*.,;]+\.\.\.[^*.,;]+", text):
-        low, high = map(tidy, text.split("..."))
-        first, last = range_ends(low, high)
-        if low and high and first[: len(last)] <= last:
-            return f"{low}...{high}"
-    elif not re.search(r"[*.,;]", text) and (exact := tidy(text)):
-        hyphenated_range = re.fullmatch(r"\d{4} ?- ?\d{4}|\d{5} ?- ?\d{5}", text)
-        if not hyphenated_range or (rules and rules.has_postcode(exact)):
-            return exact
-    raise InvalidInput(f"{typed!r} is not one postcode, a prefix (`902*`) or a range (`90210...90299`).", field=field)
 
 
 def check_email(typed: str, field: str = "email") -> str:

@@ -16,6 +16,10 @@ _OTHER_NAMES = MappingProxyType(
         "CA": {"PQ": "QC", "Yukon Territory": "YT", "Labrador": "NL"},
     }
 )
+# ZIP codes that serve addresses in a state other than the one their first digits belong to.
+_ACROSS_STATES = re.compile(
+    "02861|03579|20135|20588|20598|42223|59221|63673|71749|73949|73960|81137|84536|86044|86515|88063|89439|97635"
+)
 _KIND_OF_REGION = re.compile(r"\b(co|county|city|state|province|prefecture|governorate|oblast|sheng|shi)\b", re.I)
 # In a postcode's regular expression: a class of separators, any other class (which is kept), or one separator.
 _SEPARATOR = re.compile(r"\[ \\-\]\??|(\[[^\]]*\])|[ -]\??")
@@ -42,6 +46,7 @@ class Country:
     required: frozenset[str]  # of city, region and postal_code
     postcode_format: re.Pattern[str] | None
     postcode_prefixes: tuple[str, ...]  # letters that may come before a postcode of digits, as in `LV-1050`
+    has_regions: bool  # listed, or written in its addresses
     regions: dict[str, str]  # every spelling: the region's ISO 3166-2 code, where it has one
     region_postcodes: dict[str, re.Pattern[str]]
 
@@ -53,6 +58,11 @@ class Country:
     def has_postcode(self, postcode: str) -> bool:
         form = self.postcode_format
         return form is None or any(form.fullmatch(prefix + postcode) for prefix in ("", *self.postcode_prefixes))
+
+    def is_outside(self, region: str, postcode: str) -> bool:
+        """Known only where the state decides the tax, so that one picked by mistake is worth catching."""
+        start = self.region_postcodes.get(region) if self.code in ("US", "CA") else None
+        return bool(start and not start.match(postcode) and not _ACROSS_STATES.match(postcode))
 
     def region(self, typed: str) -> str | None:
         """By name or code, with or without the country's code before it."""
@@ -77,7 +87,8 @@ def _abbreviates(letters: str, name: str) -> bool:
 @cache
 def country_rules(code: str) -> Country:
     """Raises ValueError for a code that names no country."""
-    needs = i18naddress.get_validation_rules({"country_code": code}).required_fields & {"city", "postal_code"}
+    layout = i18naddress.get_validation_rules({"country_code": code})
+    needs = layout.required_fields & {"city", "postal_code"}
     data = i18naddress.load_validation_data(code)
     main = data[code]
     prefixes = (code, code[0], "CP", "CEP", compact_postcode(main.get("postprefix", code)))
@@ -90,6 +101,7 @@ def country_rules(code: str) -> Country:
         required=frozenset(needs | ({"region"} if code in _REGION_REQUIRED else set())),
         postcode_format=_without_separators(main["zip"]) if "zip" in main else None,
         postcode_prefixes=prefixes if numeric else (),
+        has_regions=bool(codes) or "country_area" in layout.allowed_fields,
         regions=_region_spellings(code, data, codes),
         region_postcodes={region: _without_separators(start) for region, (_, start) in starts if start},
     )

@@ -6,13 +6,14 @@ from msgspec import Meta
 from msgspec.structs import replace
 from sqlalchemy import bindparam
 
-from tillwright.catalog import search, store
+from tillwright.catalog import search, spelling, store
 from tillwright.catalog.tables import variants
 from tillwright.catalog.types import Variant
 from tillwright.context import Context
 from tillwright.errors import InvalidInput
 from tillwright.fields import Name, Sku, Slug
 from tillwright.outbox import events
+from tillwright.profile import names
 
 _REWRITE = variants.update().where(variants.c.sku == bindparam("item"))
 
@@ -28,7 +29,11 @@ def set_tax_class(
     """Gives a tax class to every variant that matches all the filters given. Returns how many changed."""
     if skus is None and collection is None and from_class is None:
         raise InvalidInput("Give `skus`, `collection` or `from_class`.", field="skus")
-    wanted = None if skus is None else frozenset(skus)
+    with ctx.write() as tx:
+        wanted = None if skus is None else spelling.skus(tx, skus, "skus")
+        collection = collection and spelling.collections(tx, [collection], "collection").pop()
+        from_class = from_class and names.Names(tx, names.TAX_CLASS).require(from_class, "from_class")
+        tax_class = names.choose(tx, names.TAX_CLASS, tax_class, "tax_class")
 
     def reclassed(variant: Variant) -> Variant:
         matches = (wanted is None or variant.sku in wanted) and from_class in (None, variant.tax_class)

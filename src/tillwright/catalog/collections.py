@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec.structs import asdict, replace
 from sqlalchemy import bindparam, select
 
-from tillwright.catalog import search, store
+from tillwright.catalog import search, spelling, store
 from tillwright.catalog.tables import collections
 from tillwright.catalog.types import Collection
 from tillwright.context import Context
@@ -24,8 +24,8 @@ def create(ctx: Context, collection: Collection) -> Collection:
     """Adds a collection. Naming a new one on a product adds it too."""
     with ctx.write() as tx:
         store.lock_catalog(tx)
-        if tx.get(collections, collection.slug):
-            raise Conflict(f"There is already a collection {collection.slug!r}.", code="already_exists")
+        if taken := spelling.Slugs(tx).find(collection.slug):
+            raise Conflict(f"There is already a collection {taken!r}.", code="already_exists")
         tx.insert(collections, **asdict(collection))
         events.record(tx, "collection.created", collection.slug)
     return collection

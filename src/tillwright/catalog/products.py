@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec.structs import asdict, replace
 
-from tillwright.catalog import search, store
+from tillwright.catalog import search, spelling, store, usable
 from tillwright.catalog.types import NewProduct, NewVariant, Product, Variant
 from tillwright.context import Context
 from tillwright.db import Tx
@@ -16,6 +16,7 @@ from tillwright.ids import new_id
 from tillwright.inventory import levels, locations
 from tillwright.outbox import events
 from tillwright.paging import Cursor, Limit, Page, page_of
+from tillwright.pricing.unusable import refuse_new
 from tillwright.validation import Changes, PatchOf
 
 
@@ -85,7 +86,9 @@ def require(tx: Tx, product_id: str) -> Product:
 
 
 def save(tx: Tx, product: Product, event: str = "product.updated") -> Product:
-    product = store.tidy(product)
+    before = next(iter(store.by_ids(tx, [product.id])), None)
+    product = store.tidy(spelling.of_product(tx, product, before), before)
+    refuse_new(unusable for _, unusable in usable.newly_unusable(product, before, tx.now))
     store.save(tx, [product])
     events.record(tx, event, product.id, title=product.title)
     return product

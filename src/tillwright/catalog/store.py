@@ -78,7 +78,7 @@ def owners(tx: Tx, skus: Iterable[str], *, lock: bool = False) -> dict[str, str]
     return dict(tx.all(_LOCK_VARIANTS if lock else _OWNERS, skus=list(skus)))
 
 
-def tidy(product: Product) -> Product:
+def tidy(product: Product, before: Product | None) -> Product:
     """The product as it will be stored, or a refusal."""
     for variant in product.variants:
         sale = variant.sale
@@ -87,9 +87,10 @@ def tidy(product: Product) -> Product:
             check_currencies(prices, "prices")
         if sale and sale.starts_at and sale.ends_at and sale.ends_at <= sale.starts_at:
             raise InvalidInput(f"The sale of {variant.sku} ends before it starts.", field="sale")
+    is_safe = before and before.description == product.description
     return replace(
         product,
-        description=descriptions.made_safe(product.description),
+        description=product.description if is_safe else descriptions.made_safe(product.description),
         collections=tuple(dict.fromkeys(product.collections)),
     )
 

@@ -17,6 +17,7 @@ from tillwright.fields import Instant, Label, Name, Note, Record
 from tillwright.ids import new_id
 from tillwright.outbox import events
 from tillwright.paging import Cursor, Limit, Page, page_of
+from tillwright.profile import names
 from tillwright.validation import Changes, PatchOf
 
 AddressBook = Annotated[tuple[Address, ...], Meta(max_length=50)]  # the first is the default
@@ -82,13 +83,14 @@ def require(tx: Tx, customer_id: str, *, lock: bool = False) -> Customer:
     return from_row(row)
 
 
-def tidy(customer: Customer) -> Customer:
+def tidy(tx: Tx, customer: Customer) -> Customer:
     addresses = tuple(check_address(a, f"addresses[{n}]") for n, a in enumerate(customer.addresses))
-    return replace(customer, email=check_email(customer.email).lower(), addresses=addresses)
+    group = customer.group and names.define(tx, names.CUSTOMER_GROUP, customer.group, "group")
+    return replace(customer, email=check_email(customer.email).lower(), group=group, addresses=addresses)
 
 
 def add(tx: Tx, new: NewCustomer, password_hash: str | None = None) -> Customer:
-    customer = tidy(Customer(id=new_id("cus"), created_at=tx.now, **asdict(new)))
+    customer = tidy(tx, Customer(id=new_id("cus"), created_at=tx.now, **asdict(new)))
     if not tx.run(_ADD, **asdict(customer), password_hash=password_hash):
         raise _email_taken()
     events.record(tx, "customer.created", customer.id)
@@ -123,7 +125,7 @@ def update(ctx: Context, customer_id: str, changes: Annotated[Changes, PatchOf(N
     """Changes a customer. A new email is unverified unless you say otherwise."""
     with ctx.write() as tx:
         before = require(tx, customer_id, lock=True)
-        customer = tidy(replace(before, **changes))
+        customer = tidy(tx, replace(before, **changes))
         if customer.email != before.email:
             if row_by_email(tx, customer.email):
                 raise _email_taken()

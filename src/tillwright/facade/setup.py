@@ -3,6 +3,8 @@
 from tillwright import profile, shipping, tax
 from tillwright.catalog import bulk, collections, media, products, skus, stock
 from tillwright.customers import records
+from tillwright.customers.groups import add_group, list_groups
+from tillwright.facade import promoting
 from tillwright.facade.binding import Group, UseCase
 from tillwright.inventory import locations, movements
 from tillwright.promotions import manage
@@ -56,6 +58,8 @@ class TaxRates(Group):
     list = UseCase(tax.list_rates)
     update = UseCase(tax.update)
     delete = UseCase(tax.delete)
+    classes = UseCase(tax.list_classes)
+    add_class = UseCase(tax.add_class)
 
 
 class ShippingMethods(Group):
@@ -67,10 +71,10 @@ class ShippingMethods(Group):
 
 
 class Promotions(Group):
-    create = UseCase(manage.create)
+    create = UseCase(promoting.create)
     get = UseCase(manage.get)
     list = UseCase(manage.list_promotions)
-    update = UseCase(manage.update)
+    update = UseCase(promoting.update)
     delete = UseCase(manage.delete)
     times_used = UseCase(manage.times_used)
     generate_codes = UseCase(manage.generate_codes)
@@ -82,6 +86,8 @@ class Customers(Group):
     get = UseCase(records.get)
     list = UseCase(records.list_customers)
     update = UseCase(records.update)
+    groups = UseCase(list_groups)
+    add_group = UseCase(add_group)
 
 
 class Keys(Group):

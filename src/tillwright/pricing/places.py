@@ -40,10 +40,11 @@ class Area(Record, frozen=True):
 
 
 def postcode_spellings(place: Place) -> tuple[str, ...]:
-    """A ZIP+4 code lies within its five-digit ZIP code, and a British postcode within its district."""
+    """A ZIP+4 code lies within its five-digit ZIP code, and SW1A 1AA within SW1A, SW1 and SW."""
     code = place.postal_code
     if place.country in HAS_DISTRICTS:
-        return code, code[:-3]
+        parts = _DISTRICT.fullmatch(code[:-3])
+        return (code, parts[0], parts[1] + parts[2], parts[1]) if parts else (code, code[:-3])
     return (code, code[:5]) if place.country == "US" and len(code) > 5 else (code,)
 
 
@@ -62,8 +63,9 @@ def _matches(pattern: str, place: Place) -> bool:
     code, british = place.postal_code, place.country in HAS_DISTRICTS
     if pattern.endswith("*"):
         start = pattern[:-1]
-        spaced = british and (" " in start or len(start) <= 4)
-        return (f"{code[:-3]} {code[-3:]}" if spaced else code).startswith(start)
+        if british and (" " in start or len(start) <= 4):
+            return any(f"{district} {code[-3:]}".startswith(start) for district in postcode_spellings(place)[1:3])
+        return code.startswith(start)
     low, is_range, high = pattern.partition("...")
     if not is_range:
         return pattern in postcode_spellings(place)

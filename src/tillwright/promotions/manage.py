@@ -1,9 +1,9 @@
 """Staff's view of promotions and codes."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Protocol
 
 from msgspec import Meta
 from msgspec.structs import asdict, replace
@@ -16,9 +16,11 @@ from tillwright.errors import Conflict, InvalidInput, NotFound
 from tillwright.ids import new_id
 from tillwright.outbox import events
 from tillwright.paging import Cursor, Limit, Page, page_of
+from tillwright.pricing.unusable import in_offer, refuse_new
+from tillwright.profile import names
 from tillwright.promotions.tables import codes, promotions, uses
 from tillwright.promotions.types import NewPromotion, Promotion, PromotionCode, normal_code
-from tillwright.validation import Changes, PatchOf, check_currencies
+from tillwright.validation import Changes, check_currencies, checked
 
 _ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"  # no 0, 1, I or O to misread
 _TO_ALPHABET = bytes(ord(_ALPHABET[byte % 32]) for byte in range(256))
@@ -36,11 +38,18 @@ _TIMES_USED = select(func.count()).select_from(uses).where(_of_promotion)
 _DROP_USES = uses.delete().where(_of_promotion)
 
 
-def create(ctx: Context, promotion: NewPromotion) -> Promotion:
-    """Adds a promotion. Without a code it applies automatically."""
-    saved = _tidy(Promotion(id=new_id("promo"), **asdict(promotion)))
+class Catalog(Protocol):
+    """Gives SKUs and collections as the shop spells them, and refuses those that it does not have."""
+
+    def skus(self, tx: Tx, typed: Collection[str], field: str) -> set[str]: ...
+    def collections(self, tx: Tx, typed: Collection[str], field: str) -> set[str]: ...
+
+
+def create(ctx: Context, promotion: NewPromotion, catalog: Catalog) -> Promotion:
     with ctx.write() as tx:
         edit_rules(tx)
+        saved = _spelled(tx, catalog, _tidy(Promotion(id=new_id("promo"), **asdict(promotion))), None)
+        refuse_new(in_offer(saved))
         tx.insert(promotions, id=saved.id, automatic=_is_automatic(saved), slots_taken=0, spec=saved)
         _add_code(tx, saved)
         events.record(tx, "promotion.created", saved.id, name=saved.name)
@@ -66,12 +75,12 @@ def list_promotions(ctx: Context, *, limit: Limit = 50, cursor: Cursor = None) -
     return page_of(rows, limit, "id", lambda shown: [row.spec for row in shown])
 
 
-def update(ctx: Context, promotion_id: str, changes: Annotated[Changes, PatchOf(NewPromotion)]) -> Promotion:
-    """Changes a promotion. A new limit counts the uses so far."""
+def update(ctx: Context, promotion_id: str, changes: Changes, catalog: Catalog) -> Promotion:
     with ctx.write() as tx:
         edit_rules(tx)
         before = _require(tx, promotion_id)
-        saved = _tidy(replace(before, **changes))
+        saved = _spelled(tx, catalog, _tidy(replace(before, **changes)), before)
+        refuse_new(in_offer(saved), in_offer(before))
         newly_limited = saved.max_uses and not before.max_uses
         if newly_limited:
             await_checkouts(tx)
@@ -161,4 +170,25 @@ def _tidy(promotion: Promotion) -> Promotion:
     code = promotion.code and normal_code(promotion.code)
     if code == "":
         raise InvalidInput("A code cannot be blank.", field="code")
-    return replace(promotion, code=code, requires_code=promotion.requires_code or code is not None)
+    tidied = replace(promotion, code=code, requires_code=promotion.requires_code or code is not None)
+    return checked(tidied, Promotion)  # a code can be longer in capitals
+
+
+def _spelled(tx: Tx, catalog: Catalog, promotion: Promotion, before: Promotion | None) -> Promotion:
+    """What it named before is kept as it is, even if that has since been deleted."""
+    finders = {
+        "skus": catalog.skus,
+        "get_skus": catalog.skus,
+        "collections": catalog.collections,
+        "get_collections": catalog.collections,
+        "customer_groups": _groups,
+    }
+    for field, find in finders.items():
+        given: frozenset[str] = getattr(promotion, field)
+        if added := given.difference(getattr(before, field, ())):
+            promotion = replace(promotion, **{field: (given - added) | find(tx, added, field)})
+    return promotion
+
+
+def _groups(tx: Tx, typed: Collection[str], field: str) -> set[str]:
+    return {names.choose(tx, names.CUSTOMER_GROUP, group, field) for group in sorted(typed)}

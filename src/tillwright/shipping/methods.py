@@ -1,12 +1,14 @@
 """Shipping methods, as staff keep them."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import Meta
 from msgspec.structs import replace
 from sqlalchemy import Table, select
 
-from tillwright.addresses import Address, check_address, check_area
+from tillwright.addresses import Address, check_address
+from tillwright.addresses.areas import in_area, tidy_area
 from tillwright.context import Context
 from tillwright.db import Tx
 from tillwright.db.rules import cached_rules, edit_rules
@@ -17,6 +19,8 @@ from tillwright.inventory import locations
 from tillwright.outbox import events
 from tillwright.paging import Cursor, Limit, Page, page_of_all
 from tillwright.pricing import Area, Place, ShippingTariff
+from tillwright.pricing.unusable import Unusable, in_tariff, refuse_new
+from tillwright.profile import names
 from tillwright.validation import Changes, PatchOf, check_currencies
 
 
@@ -62,6 +66,7 @@ def create(ctx: Context, method: ShippingMethod) -> ShippingMethod:
         if method.code in by_code(tx):
             raise Conflict(f"There is already a shipping method {method.code!r}.", code="already_exists")
         method = _tidy(tx, method)
+        refuse_new(_unusable(method))
         tx.insert(shipping_methods, code=method.code, spec=method, created_at=tx.now)
         events.record(tx, "shipping_method.created", method.code)
     return method
@@ -83,7 +88,9 @@ def update(ctx: Context, code: str, changes: Annotated[Changes, PatchOf(Shipping
     """Changes a shipping method."""
     with ctx.write() as tx:
         edit_rules(tx)
-        method = _tidy(tx, replace(_require(tx, code), **changes))
+        before = _require(tx, code)
+        method = _tidy(tx, replace(before, **changes))
+        refuse_new(_unusable(method), _unusable(before))
         tx.update(shipping_methods, code, spec=method)
         events.record(tx, "shipping_method.updated", code, fields=sorted(changes))
     return method
@@ -126,5 +133,12 @@ def _tidy(tx: Tx, method: ShippingMethod) -> ShippingMethod:
     if method.location:
         locations.require(tx, method.location)
     points = tuple(replace(p, address=check_address(p.address, "pickup_points")) for p in method.pickup_points)
-    zone = tuple(check_area(area, "zone.") for area in method.zone)
-    return replace(method, zone=zone, pickup_points=points, pickup=method.pickup or bool(points))
+    zone = tuple(tidy_area(area, "zone.") for area in method.zone)
+    tax_class = method.tax_class and names.choose(tx, names.TAX_CLASS, method.tax_class, "tax_class")
+    return replace(method, zone=zone, tax_class=tax_class, pickup_points=points, pickup=method.pickup or bool(points))
+
+
+def _unusable(method: ShippingMethod) -> Iterator[Unusable]:
+    yield from in_tariff(method)
+    for area in method.zone:
+        yield from in_area(area, "zone.")

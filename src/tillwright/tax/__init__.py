@@ -1,5 +1,6 @@
 """The rate table, which is the default tax provider."""
 
+from tillwright.tax.classes import TaxClass, add_class, list_classes
 from tillwright.tax.lookup import RateTable, rate_table
 from tillwright.tax.rates import (
     NewTaxRate,
@@ -9,6 +10,9 @@ from tillwright.tax.rates import (
     delete,
     get,
     list_rates,
+    repeated,
+    row_of,
+    scope,
     tax_rates,
     tidy,
     update,
@@ -17,13 +21,19 @@ from tillwright.tax.rates import (
 __all__ = [
     "NewTaxRate",
     "RateTable",
+    "TaxClass",
     "TaxRate",
+    "add_class",
     "all_rates",
     "create",
     "delete",
     "get",
+    "list_classes",
     "list_rates",
     "rate_table",
+    "repeated",
+    "row_of",
+    "scope",
     "tax_rates",
     "tidy",
     "update",

@@ -1,6 +1,6 @@
 """The shop's tax rates, as staff keep them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Annotated
 
@@ -8,17 +8,19 @@ from msgspec import Meta
 from msgspec.structs import asdict, replace
 from sqlalchemy import Table, bindparam, select
 
-from tillwright.addresses import check_area
+from tillwright.addresses.areas import in_area, tidy_area
 from tillwright.context import Context
 from tillwright.db import Row, Tx
 from tillwright.db.rules import edit_rules
-from tillwright.db.schema import Json, Key, column, metadata
-from tillwright.errors import InvalidInput, NotFound
+from tillwright.db.schema import Json, Key, column, metadata, replacing
+from tillwright.errors import Conflict, InvalidInput, NotFound
 from tillwright.fields import Name, Percent
 from tillwright.ids import new_id
 from tillwright.outbox import events
 from tillwright.paging import Cursor, Limit, Page, page_of
 from tillwright.pricing import Area
+from tillwright.pricing.unusable import refuse_new
+from tillwright.profile import names
 from tillwright.validation import Changes, PatchOf
 
 
@@ -36,8 +38,17 @@ class TaxRate(NewTaxRate, frozen=True, kw_only=True):
     id: str
 
 
-tax_rates = Table("tax_rates", metadata, column("id", Key, primary_key=True), column("spec", Json(TaxRate)))
+tax_rates = Table(
+    "tax_rates",
+    metadata,
+    column("id", Key, primary_key=True),
+    column("spec", Json(TaxRate)),
+    # Finds the rates that may have the same area, in a table with one for every ZIP code.
+    column("first_place", Key, server_default="", index=True),
+)
+_SAVE = replacing(tax_rates)
 _ALL = select(tax_rates).order_by(tax_rates.c.id)
+_NEARBY = _ALL.where(tax_rates.c.first_place == bindparam("place"), tax_rates.c.id != bindparam("rate"))
 _PAGE = _ALL.where(tax_rates.c.id > bindparam("after")).limit(bindparam("size"))
 
 
@@ -48,15 +59,36 @@ def all_rates(tx: Tx) -> list[TaxRate]:
 def tidy(rate: TaxRate) -> TaxRate:
     if Decimal(rate.percent) > 100:
         raise InvalidInput("A tax rate is at most 100 percent.", field="percent")
-    return replace(rate, **asdict(check_area(rate)), percent=f"{Decimal(rate.percent).normalize():f}")
+    return replace(rate, **asdict(tidy_area(rate)), percent=f"{Decimal(rate.percent).normalize():f}")
+
+
+def row_of(rate: TaxRate) -> dict[str, object]:
+    return {"id": rate.id, "spec": rate, "first_place": _first_place(rate)}
+
+
+def scope(rate: TaxRate) -> tuple[object, ...]:
+    """Equal for rates that have the same area and class."""
+    return rate.country, rate.region, frozenset(rate.postcodes), frozenset(rate.cities), rate.tax_class
+
+
+def repeated(rate: TaxRate, same_scope: Iterable[TaxRate]) -> dict[str, str]:
+    """The id of each rate that this one cannot stand beside, with the reason."""
+    reasons = {}
+    for other in same_scope:
+        same = f"The rate {other.name!r} has the same area, class"
+        if rate.priority is not None and other.priority is not None:  # different ones are meant to add up
+            if rate.priority == other.priority:
+                reasons[other.id] = f"{same} and priority, so one of the two would never apply."
+        elif (rate.name.casefold().split(), rate.percent) == (other.name.casefold().split(), other.percent):
+            reasons[other.id] = f"{same}, name and percent, so the tax would be charged twice."
+    return reasons
 
 
 def create(ctx: Context, rate: NewTaxRate) -> TaxRate:
     """Adds a tax rate."""
-    saved = tidy(TaxRate(id=new_id("tax"), **asdict(rate)))
     with ctx.write() as tx:
         edit_rules(tx)
-        tx.insert(tax_rates, id=saved.id, spec=saved)
+        saved = _save(tx, TaxRate(id=new_id("tax"), **asdict(rate)), None)
         events.record(tx, "tax_rate.created", saved.id, name=saved.name, percent=saved.percent)
     return saved
 
@@ -77,8 +109,8 @@ def update(ctx: Context, rate_id: str, changes: Annotated[Changes, PatchOf(NewTa
     """Changes a tax rate. Orders keep the rate they were charged."""
     with ctx.write() as tx:
         edit_rules(tx)
-        saved = tidy(replace(_require(tx, rate_id), **changes))
-        tx.update(tax_rates, rate_id, spec=saved)
+        before = _require(tx, rate_id)
+        saved = _save(tx, replace(before, **changes), before)
         events.record(tx, "tax_rate.updated", rate_id, name=saved.name, percent=saved.percent)
     return saved
 
@@ -89,6 +121,26 @@ def delete(ctx: Context, rate_id: str) -> None:
         edit_rules(tx)
         events.record(tx, "tax_rate.deleted", rate_id, name=_require(tx, rate_id).name)
         tx.delete(tax_rates, rate_id)
+
+
+def _save(tx: Tx, rate: TaxRate, before: TaxRate | None) -> TaxRate:
+    rate = replace(tidy(rate), tax_class=names.define(tx, names.TAX_CLASS, rate.tax_class, "tax_class"))
+    refuse_new(in_area(rate), in_area(before) if before else ())
+    known = _repeats(tx, before) if before else {}
+    for other, reason in _repeats(tx, rate).items():
+        if other not in known:
+            raise Conflict(reason, code="already_exists", rate_id=other)
+    tx.many(_SAVE, [row_of(rate)])
+    return rate
+
+
+def _repeats(tx: Tx, rate: TaxRate) -> dict[str, str]:
+    nearby = _specs(tx.all(_NEARBY, place=_first_place(rate), rate=rate.id))
+    return repeated(rate, (other for other in nearby if scope(other) == scope(rate)))
+
+
+def _first_place(area: Area) -> str:
+    return min(area.postcodes or area.cities or ("",))
 
 
 def _specs(rows: Sequence[Row]) -> list[TaxRate]:

@@ -12,7 +12,6 @@ from tillwright.catalog.search import slugify
 from tillwright.transfer.imports.sheet import CellError, Row, Sheet
 from tillwright.transfer.price_list import PriceKey
 
-UNTAXED = "none"
 _GRAMS = MappingProxyType(
     {"g": "1", "grams": "1", "kg": "1000", "lb": "453.59237", "lbs": "453.59237", "oz": "28.349523"}
 )

@@ -5,8 +5,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from tillwright.catalog.types import Product, Variant
+from tillwright.profile.names import STANDARD, UNTAXED
 from tillwright.transfer import price_list
-from tillwright.transfer.imports.drafts import UNTAXED, ProductDraft, VariantDraft
+from tillwright.transfer.imports.drafts import ProductDraft, VariantDraft
 
 
 def merged(draft: ProductDraft, existing: Product | None) -> Product:
@@ -39,7 +40,7 @@ def _variant(draft: VariantDraft, old: Variant | None) -> Variant:
             fields["options"] = {f"Option {n}": value for n, value in enumerate(draft.choices, 1)}
         return Variant(sku=draft.sku, **fields)
     if draft.taxable and old.tax_class == UNTAXED:
-        fields.setdefault("tax_class", "standard")
+        fields.setdefault("tax_class", STANDARD)
     return replace(old, **_differing(fields, old))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 
 from tillwright import profile, tax
 from tillwright.catalog import store
@@ -10,14 +11,17 @@ from tillwright.catalog.types import Product
 from tillwright.context import Context
 from tillwright.errors import Conflict, InvalidInput
 from tillwright.inventory import levels, locations
+from tillwright.profile.names import UNTAXED
 from tillwright.transfer.imports import plain, shopify, woocommerce
-from tillwright.transfer.imports.drafts import UNTAXED, ProductDraft
+from tillwright.transfer.imports.drafts import ProductDraft
 from tillwright.transfer.imports.files import Source
 from tillwright.transfer.imports.identity import Identifier, folded
 from tillwright.transfer.imports.merging import merged
 from tillwright.transfer.imports.pacing import Pacer, batches
 from tillwright.transfer.imports.report import ImportSummary, Progress, Report, counted, unreadable
 from tillwright.transfer.imports.sheet import Sheet, in_plain_words, open_sheet
+from tillwright.transfer.imports.spelling import Speller
+from tillwright.transfer.imports.unusable import leave_out_unusable
 from tillwright.validation import checked
 
 MAX_VARIANTS = 2_048
@@ -34,13 +38,17 @@ def import_products(
     report = Report(progress)
     sheet = open_sheet(source, (shopify.LAYOUT, woocommerce.LAYOUT, plain.LAYOUT), report, _REMEDY)
     sheet.zone = profile.get(ctx).zone()
-    check = _Check(sheet)
-    for batch in batches(_identified(ctx, sheet, _read(ctx, sheet)), report, "Checking", _rows):
+    drafts, check = _read(ctx, sheet), _Check(sheet, ctx.clock())
+    with ctx.read() as tx:
+        speller = Speller(tx, sheet)
+    speller.spell(drafts)
+    drafts = _identified(ctx, sheet, drafts)
+    for batch in batches(drafts, report, "Checking", _rows):
         check.take(ctx, batch)
     report.refuse_if_wrong()
     report.notes[:0] = check.notes(ctx)
     if check.changed and not dry_run:
-        _write(ctx, check.changed, report)
+        _write(ctx, check.changed, speller, report)
     return report.summary(dry_run)
 
 
@@ -81,9 +89,9 @@ def _identified(ctx: Context, sheet: Sheet, drafts: list[ProductDraft]) -> list[
 class _Check:
     """Builds each product as it would be saved, to find what is wrong and what would change."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, now: datetime) -> None:
         self.changed: list[ProductDraft] = []
-        self._sheet = sheet
+        self._sheet, self._now = sheet, now
         self._tax_classes: Counter[str] = Counter()
         self._inactive = 0
         self._counts_stock = any(column.split()[:1] == ["stock"] for column in sheet.columns)
@@ -138,10 +146,12 @@ class _Check:
 
     def _valid(self, draft: ProductDraft, existing: Product | None) -> Product | None:
         product = merged(draft, existing)
+        if product != existing and leave_out_unusable(self._sheet, draft, product, existing, self._now):
+            product = merged(draft, existing)
         if product == existing:
             return product
         try:
-            safe = store.tidy(checked(product, Product))
+            safe = store.tidy(checked(product, Product), existing)
         except InvalidInput as error:
             self._sheet.error(*_cell_of(error, draft, product), in_plain_words(error))
             return None
@@ -199,7 +209,7 @@ def _cell_of(error: InvalidInput, draft: ProductDraft, product: Product) -> tupl
     return row, found[2].replace("_", " ")
 
 
-def _write(ctx: Context, drafts: Sequence[ProductDraft], report: Report) -> None:
+def _write(ctx: Context, drafts: Sequence[ProductDraft], speller: Speller, report: Report) -> None:
     pacer = Pacer(ctx)
     for batch in batches(drafts, report, "Writing", _rows):
         products = [merged(draft, None) for draft in batch if draft.is_new]
@@ -213,6 +223,7 @@ def _write(ctx: Context, drafts: Sequence[ProductDraft], report: Report) -> None
                 raise Conflict("A product was deleted during the import. Import the file again to finish.")
             products += [new for old in stored if (new := merged(known[old.id], old)) != old]
             store.owners(tx, (variant.sku for draft in known.values() for variant in draft.variants), lock=True)
+            speller.save(tx)
             store.save(tx, products, titles)
             levels.set_on_hand(tx, counts, "Import")
             if batch[-1] is drafts[-1]:

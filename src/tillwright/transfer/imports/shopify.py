@@ -8,6 +8,7 @@ from typing import Any
 
 from tillwright.catalog.search import slugify
 from tillwright.catalog.types import Image
+from tillwright.profile.names import UNTAXED
 from tillwright.transfer.imports import drafts
 from tillwright.transfer.imports.drafts import ProductDraft, VariantDraft
 from tillwright.transfer.imports.sheet import CellError, Layout, Row, Sheet
@@ -134,7 +135,7 @@ class _Reader:
                     row.mention("compare at price", "It is below the price, so it was left out.")
         stock, taxable = self._stock(row.count("stock")), row.flag("taxable")
         if taxable is False:
-            fields["tax_class"] = drafts.UNTAXED
+            fields["tax_class"] = UNTAXED
         return VariantDraft(row.number, row.code("sku"), fields, prices, stock, choices, taxable=bool(taxable))
 
     def _fields(self, row: Row) -> dict[str, Any]:

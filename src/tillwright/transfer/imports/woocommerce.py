@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from tillwright.catalog.search import slugify
 from tillwright.catalog.types import Image
+from tillwright.profile.names import UNTAXED
 from tillwright.transfer.imports import drafts
 from tillwright.transfer.imports.drafts import ProductDraft, VariantDraft
 from tillwright.transfer.imports.sheet import CellError, Layout, Row, Sheet
@@ -141,7 +142,7 @@ class _Reader:
             fields["weight_grams"] = self._weights.grams(row)
         variant.taxable = bool(row.choice("tax status", {"taxable": True, "shipping": False, "none": False}))
         if row["tax status"] and not variant.taxable:
-            fields["tax_class"] = drafts.UNTAXED
+            fields["tax_class"] = UNTAXED
         elif "tax class" in self._has:
             fields["tax_class"] = tax_class_of(row.line("tax class"))
         on_backorder = row["in stock"].lower() == "backorder"
@@ -186,8 +187,8 @@ class _Reader:
             if fields.get(field) == unsaid:
                 del fields[field]
                 fields.update({field: inherited[field]} if field in inherited else {})
-        if inherited.get("tax_class") == drafts.UNTAXED:
-            fields["tax_class"] = drafts.UNTAXED
+        if inherited.get("tax_class") == UNTAXED:
+            fields["tax_class"] = UNTAXED
         if not variant.stock and (variation.parent_counts or (parent and any(parent.stock.values()))):
             fields["track_inventory"] = True
             message = "Its stock was counted on the parent, and variants cannot share a count. Count it to sell it."

@@ -3,23 +3,36 @@
 import msgspec
 
 from tillwright.customers.records import Customer
-from tillwright.web.admin.blocks import Badge, Card, Go, Link, at
+from tillwright.web.admin import names
+from tillwright.web.admin.blocks import Badge, Card, Go, Link, Table, at
 from tillwright.web.admin.desk import Desk, Reply, download, form_page, view
-from tillwright.web.admin.fields import ADDRESS, Field, Rows, Section, check, needed, optional, prose
+from tillwright.web.admin.fields import ADDRESS, Field, Rows, Section, check, listed, needed, optional, prose
 from tillwright.web.admin.forms import Form, Values
 from tillwright.web.admin.orders import order_table
 from tillwright.web.admin.records import Layout, Records
 from tillwright.web.admin.submissions import Done
 
 _CUSTOMERS = Link("Customers", "/admin/customers")
-_DETAILS = (
-    needed("email", "Email"),
-    Field("name", "Full name"),
-    Field("phone", "Phone"),
-    optional("group", "Group", "For group prices and promotions"),
-    check("tax_exempt", "Exempt from tax"),
-    prose("note", "Note", "Only staff see this"),
-)
+
+
+def _form(desk: Desk, new: bool) -> list[Section]:
+    groups = {"": "No group"} | names.customer_groups(desk)
+    details = [
+        needed("email", "Email"),
+        Field("name", "Full name"),
+        Field("phone", "Phone"),
+        listed("group", "Group", groups, names.CUSTOMER_GROUPS, "For group prices and promotions"),
+        check("tax_exempt", "Exempt from tax"),
+        prose("note", "Note", "Only staff see this"),
+    ]
+    addresses = Section("Addresses", [Rows("addresses", "", ADDRESS)], "The first is their default.", folded=True)
+    return [Section("", details), addresses]
+
+
+def customer_groups(desk: Desk) -> Reply:
+    table = Table(["Group"], [(name,) for name in names.customer_groups(desk)], "There are no groups yet.")
+    add = desk.shop.customers.add_group
+    return names.page(desk, "Customer groups", table, add, hint="Such as trade", back=_CUSTOMERS)
 
 
 def personal_data(desk: Desk) -> Reply:
@@ -72,18 +85,20 @@ _RECORDS = Records(
     name="email",
     search="How the email begins",
     lead="People with an account. Find guests under Orders.",
-    sections=lambda desk, new: [
-        Section("", _DETAILS),
-        Section("Addresses", [Rows("addresses", "", ADDRESS)], "The first is their default.", folded=True),
-    ],
+    sections=_form,
     heads=["Email", "Name", "Group", "Since"],
     row=lambda desk, c: (c.name, [c.group, Badge("tax_exempt") if c.tax_exempt else None], desk.when(c.created_at)),
-    actions=[Go("Personal data", "/admin/customers/data", reads=True), Go("Import", "/admin/imports?kind=customers")],
+    actions=[
+        Go("Groups", names.CUSTOMER_GROUPS.path, reads=True),
+        Go("Personal data", "/admin/customers/data", reads=True),
+        Go("Import", "/admin/imports?kind=customers"),
+    ],
     around=_around,
 )
 
 ROUTES = (
     *_RECORDS.routes(),
+    *form_page(names.CUSTOMER_GROUPS.path, customer_groups),
     *view("/admin/customers/data", personal_data),
     *view("/admin/customers/export", export, "heavy"),
     *form_page("/admin/customers/erase", erase),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import MAXYEAR, UTC, datetime, timedelta
 from functools import cache, partial
 from typing import Any
@@ -14,6 +14,7 @@ from tillwright.amounts import parse_amount, parse_number
 from tillwright.errors import InvalidInput
 from tillwright.money import to_decimal
 from tillwright.time_zones import as_typed_in, in_zone
+from tillwright.web.admin.blocks import Go
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Field:
     read: Callable[[str], Any] = str
     show: Callable[[Any], str] = str
     choices: Mapping[str, str] = field(default_factory=dict)
+    adding: Go | None = None  # the page that adds to its choices
 
 
 @dataclass(frozen=True)
@@ -128,6 +130,11 @@ def choice(name: str, label: str, choices: Mapping[str, str] | Iterable[str], hi
     """The choice `""`, if it is offered, means None."""
     named = choices if isinstance(choices, Mapping) else {c: c.replace("_", " ").capitalize() for c in choices}
     return Field(name, label, hint, "select", required="" not in named, blank=None, choices=named)
+
+
+def listed(name: str, label: str, choices: Mapping[str, str], adding: Go, hint: str = "") -> Field:
+    """A choice from a list that staff can add to."""
+    return replace(choice(name, label, choices, hint), adding=adding)
 
 
 def day(name: str, label: str, zone: ZoneInfo) -> Field:

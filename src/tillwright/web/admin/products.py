@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from html import escape, unescape
 from typing import Any
 
@@ -9,7 +10,7 @@ from tillwright.catalog.types import Product, Variant
 from tillwright.errors import InvalidInput
 from tillwright.inventory import levels
 from tillwright.inventory.locations import MAIN
-from tillwright.web.admin import wording
+from tillwright.web.admin import names, wording
 from tillwright.web.admin.blocks import Badge, Do, Go, Link, Right, Table, at
 from tillwright.web.admin.desk import Desk, Reply, action, everything, form_page, view
 from tillwright.web.admin.fields import (
@@ -23,6 +24,7 @@ from tillwright.web.admin.fields import (
     choice,
     commas,
     lines,
+    listed,
     moment,
     needed,
     optional,
@@ -39,21 +41,6 @@ _PRODUCTS = Link("Products", "/admin/products")
 _PRICE = Money("prices", "Price")
 _PHOTOS = upload("photos", "Add images", "JPEG, PNG, WebP or GIF, up to 20 MB each")
 _OPTIONS = Rows("options", "Options", [needed("name", "Option"), needed("value", "Value")], "Such as Size: Large", True)
-_HANDLING = (
-    whole("weight_grams", "Weight in grams", blank=0),
-    Field("tax_class", "Tax class", blank="standard"),
-    optional("barcode", "Barcode"),
-    check("requires_shipping", "Needs shipping"),
-    check("track_inventory", "Count its stock"),
-    check("backorder", "Keep selling when out of stock"),
-)
-_NEW_VARIANT = (
-    needed("sku", "SKU", "Your own code for it. It cannot be changed."),
-    _PRICE,
-    whole("stock", "Stock on hand", "At the main location", blank=0),
-    *_HANDLING,
-    _OPTIONS,
-)
 
 
 def collection_names(desk: Desk) -> dict[str, str]:
@@ -90,12 +77,14 @@ def product_list(desk: Desk) -> Reply:
 
 def new_product(desk: Desk) -> Reply:
     def save(values: Values) -> Done:
-        variant = _new_variant({part.name: values.pop(part.name) for part in _NEW_VARIANT})
+        variant = _new_variant({part.name: values.pop(part.name) for part in selling.parts})
         images = _uploaded(desk, values.pop("photos"))
         product: Any = values | {"images": images, "variants": [variant]}
         return Done(_page_of(desk.shop.products.create(product).id), "Added the product.")
 
-    selling = Section("Price and stock", _NEW_VARIANT, f"{_tax_note(desk)} You can add more variants afterward.")
+    selling = Section(
+        "Price and stock", _new_variant_parts(desk), f"{_tax_note(desk)} You can add more variants afterward."
+    )
     start = {"active": True, "requires_shipping": True, "track_inventory": True, "tax_class": "standard"}
     form = Form(_about(), Section("Images", [_PHOTOS]), selling, _filing(desk), start=start, button="Add product")
     return desk.form("New product", form, save, back=_PRODUCTS)
@@ -154,7 +143,7 @@ def new_variant(desk: Desk) -> Reply:
     like = product.variants[-1]
     shared = ("prices", "options", "weight_grams", "tax_class", "requires_shipping", "track_inventory", "backorder")
     start = {name: getattr(like, name) for name in shared}
-    form = Form(Section("", _NEW_VARIANT, _tax_note(desk)), start=start, button="Add variant")
+    form = Form(Section("", _new_variant_parts(desk), _tax_note(desk)), start=start, button="Add variant")
     return desk.form("New variant", form, save, back=Link(product.title, _page_of(product.id)))
 
 
@@ -170,7 +159,7 @@ def edit_variant(desk: Desk) -> Reply:
     form = Form(
         Section("Price", [_PRICE, check("active", "For sale")], _tax_note(desk)),
         _special_prices(desk),
-        Section("Details", [choice("image", "Image", images), *_HANDLING, _OPTIONS]),
+        Section("Details", [choice("image", "Image", images), *_handling(desk), _OPTIONS]),
         record=variant,
     )
     actions: list[Go | Do] = [
@@ -194,12 +183,12 @@ def tax_class(desk: Desk) -> Reply:
 
     which = [
         choice("collection", "Collection", {"": "Any"} | collection_names(desk)),
-        optional("from_class", "Present tax class"),
+        choice("from_class", "Present tax class", {"": "Any"} | names.tax_classes(desk)),
         lines("skus", "SKUs", "One on each line", blank=None),
     ]
     form = Form(
         Section("Which variants", which, "Those that match everything you give here."),
-        Section("", [needed("tax_class", "New tax class", "Such as reduced or zero. Each class has its own rates.")]),
+        Section("", [listed("tax_class", "New tax class", names.tax_classes(desk), names.TAX_CLASSES)]),
         button="Set tax class",
     )
     return desk.form("Set a tax class", form, save, back=_PRODUCTS)
@@ -220,6 +209,27 @@ def _price_range(desk: Desk, product: Product) -> str:
     return " – ".join(desk.money(price, currency) for price in prices[:1] + prices[1:][-1:]) or "No price"
 
 
+def _handling(desk: Desk) -> list[Part]:
+    return [
+        whole("weight_grams", "Weight in grams", blank=0),
+        names.tax_class_field(desk),
+        optional("barcode", "Barcode"),
+        check("requires_shipping", "Needs shipping"),
+        check("track_inventory", "Count its stock"),
+        check("backorder", "Keep selling when out of stock"),
+    ]
+
+
+def _new_variant_parts(desk: Desk) -> list[Part]:
+    return [
+        needed("sku", "SKU", "Your own code for it. It cannot be changed."),
+        _PRICE,
+        whole("stock", "Stock on hand", "At the main location", blank=0),
+        *_handling(desk),
+        _OPTIONS,
+    ]
+
+
 def _special_prices(desk: Desk) -> Section:
     zone = desk.profile.zone()
     sale: list[Part] = [
@@ -228,11 +238,17 @@ def _special_prices(desk: Desk) -> Section:
         moment("ends_at", "Ends", zone),
     ]
     tier: list[Part] = [whole("min_quantity", "From quantity", required=True), Money("prices", "Each")]
+    # It is blank in the row left empty, and required in any other.
+    group = replace(
+        choice("group", "Customer group", {"": ""} | names.customer_groups(desk)),
+        required=True,
+        adding=names.CUSTOMER_GROUPS,
+    )
     parts: list[Part] = [
         Money("compare_at", "Former price", "Shown struck through"),
         Group("sale", "Sale", sale),
         Rows("tiers", "Quantity prices", tier),
-        Rows("group_prices", "Group prices", [needed("group", "Customer group"), Money("prices", "Each")], "", True),
+        Rows("group_prices", "Group prices", [group, Money("prices", "Each")], "", True),
     ]
     return Section("Sale, quantity and group prices", parts, folded=True)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tillwright.promotions.types import Promotion
-from tillwright.web.admin import wording
+from tillwright.web.admin import names, wording
 from tillwright.web.admin.blocks import Badge, Card, Go, Link, at
 from tillwright.web.admin.desk import Desk, Reply, download, everything, form_page, view
 from tillwright.web.admin.fields import (
@@ -14,7 +14,6 @@ from tillwright.web.admin.fields import (
     Section,
     check,
     choice,
-    commas,
     lines,
     moment,
     needed,
@@ -81,7 +80,9 @@ def _form(desk: Desk, new: bool) -> list[Section]:
         moment("ends_at", "Ends", desk.profile.zone()),
         whole("max_uses", "Uses in all"),
         whole("max_uses_per_customer", "Uses per customer"),
-        commas("customer_groups", "Customer groups", "Separated by commas"),
+        several(
+            "customer_groups", "Customer groups", choices=names.customer_groups(desk), adding=names.CUSTOMER_GROUPS
+        ),
         whole("priority", "Priority", "Higher applies first", blank=0),
         check("first_order_only", "Only on a first order"),
         check("combines", "Combines with other promotions"),

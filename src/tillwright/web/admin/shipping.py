@@ -15,9 +15,9 @@ from tillwright.web.admin.fields import (
     check,
     choice,
     needed,
-    optional,
     whole,
 )
+from tillwright.web.admin.names import tax_class_field
 from tillwright.web.admin.records import Layout, Records
 from tillwright.web.admin.stock import location_names
 from tillwright.web.admin.wording import area_name
@@ -34,7 +34,7 @@ def _form(desk: Desk, new: bool) -> list[Section]:
         Money("prices", "Price", "0 if it is free"),
         Money("free_over", "Free from", "When the goods come to this much"),
         choice("location", "Send from", {"": "Wherever has the stock"} | location_names(desk)),
-        optional("tax_class", "Tax class", "If empty, it is taxed like the goods"),
+        tax_class_field(desk, blank="Taxed like the goods"),
         check("active", "Offered at checkout"),
     ]
     weight = Rows("by_weight", "Weight bands", [whole("up_to_grams", "Up to grams", required=True), _PRICE])

@@ -1,29 +1,53 @@
-"""Tax rates."""
+"""Tax rates and classes."""
 
-from tillwright.web.admin.blocks import Go, Right
-from tillwright.web.admin.fields import AREA, Field, Section, check, needed, percent, whole
+from tillwright import tax
+from tillwright.profile.names import UNTAXED
+from tillwright.web.admin import names
+from tillwright.web.admin.blocks import Go, Link, Right, Table
+from tillwright.web.admin.desk import Desk, Reply, form_page
+from tillwright.web.admin.fields import AREA, Section, check, needed, percent, whole
 from tillwright.web.admin.records import Records
 from tillwright.web.admin.wording import area_name
 
-_RATE = (
-    needed("name", "Name", "Shown on invoices, such as VAT"),
-    percent("percent", "Percent", required=True),
-    Field("tax_class", "Tax class", "Of the products it applies to", blank="standard"),
-    whole("priority", "Priority", "Of rates that share one, only the narrowest applies"),
-    check("on_shipping", "Also charged on shipping"),
-    check("compound", "Charged on top of other taxes"),
-)
 
-ROUTES = Records(
+def _form(desk: Desk, new: bool) -> list[Section]:
+    rate = [
+        needed("name", "Name", "Shown on invoices, such as VAT"),
+        percent("percent", "Percent", required=True),
+        names.tax_class_field(desk, "Of the products it applies to"),
+        whole("priority", "Priority", "Of rates that share one, only the narrowest applies"),
+        check("on_shipping", "Also charged on shipping"),
+        check("compound", "Charged on top of other taxes"),
+    ]
+    return [Section("", rate), Section("Where it applies", AREA)]
+
+
+def tax_classes(desk: Desk) -> Reply:
+    with desk.shop.ctx.read() as tx:
+        rated = {rate.tax_class for rate in tax.all_rates(tx)}
+
+    def taxed(name: str) -> str:
+        if desk.shop.ctx.tax_provider:
+            return "As your tax provider says"
+        return "By its rates" if name in rated else "Not taxed" if name == UNTAXED else "Not taxed until it has a rate"
+
+    table = Table(["Class", "Tax"], [(name, taxed(name)) for name in names.tax_classes(desk)])
+    hint, back = "Such as reduced or zero. Each class has its own rates.", Link("Tax", "/admin/tax")
+    return names.page(desk, "Tax classes", table, desk.shop.tax_rates.add_class, hint=hint, back=back)
+
+
+_RATES = Records(
     path="/admin/tax",
     title="Tax",
     noun="tax rate",
     group="tax_rates",
     lead="Every rate that matches the destination and the product's tax class is charged.",
     start=lambda desk: {"country": desk.profile.country, "tax_class": "standard", "on_shipping": True},
-    sections=lambda desk, new: [Section("", _RATE), Section("Where it applies", AREA)],
+    sections=_form,
     heads=["Name", "Where", "Class", Right("Rate")],
     row=lambda desk, rate: (area_name(rate), rate.tax_class, f"{rate.percent}%"),
-    actions=[Go("Import", "/admin/imports?kind=tax_rates")],
+    actions=[Go("Tax classes", names.TAX_CLASSES.path, reads=True), Go("Import", "/admin/imports?kind=tax_rates")],
     deleting="Orders keep the tax they were charged.",
-).routes()
+)
+
+ROUTES = (*_RATES.routes(), *form_page(names.TAX_CLASSES.path, tax_classes))

@@ -17,6 +17,14 @@ def upgrade() -> None:
     steps.run(revision, "before")
     steps.report("Changing tables.")
     op.create_table(
+        "listed_names",
+        sa.Column("kind", KEY, nullable=False),
+        sa.Column("folded", KEY, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("defined", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("kind", "folded", name=op.f("pk_listed_names")),
+    )
+    op.create_table(
         "subscriber_backlogs",
         sa.Column("subscriber", KEY, nullable=False),
         sa.Column("position", sa.BigInteger(), nullable=False),
@@ -27,5 +35,9 @@ def upgrade() -> None:
     with op.batch_alter_table("daily_sales", schema=None) as batch_op:
         batch_op.alter_column("ordered", existing_type=sa.BIGINT(), type_=sa.Text(), existing_nullable=False)
         batch_op.alter_column("credited", existing_type=sa.BIGINT(), type_=sa.Text(), existing_nullable=False)
+
+    with op.batch_alter_table("tax_rates", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("first_place", KEY, server_default="", nullable=False))
+        batch_op.create_index(batch_op.f("ix_tax_rates_first_place"), ["first_place"], unique=False)
 
     steps.run(revision, "after")

@@ -1,0 +1,23 @@
+"""The tax classes that goods, shipping methods and rates choose from."""
+
+from msgspec import Struct
+
+from tillwright.context import Context
+from tillwright.fields import Name
+from tillwright.profile import names
+
+
+class TaxClass(Struct, frozen=True):
+    name: str
+
+
+def add_class(ctx: Context, name: Name) -> TaxClass:
+    """Adds a tax class that has no rate yet, or whose rates come from a tax provider. Adding it again does nothing."""
+    with ctx.write() as tx:
+        return TaxClass(names.add(tx, names.TAX_CLASS, name))
+
+
+def list_classes(ctx: Context) -> list[TaxClass]:
+    """Every tax class, beginning with `standard` and `none`."""
+    with ctx.read() as tx:
+        return [TaxClass(name) for name in names.Names(tx, names.TAX_CLASS).all()]
