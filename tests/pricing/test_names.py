@@ -128,3 +128,9 @@ def test_a_collection_is_not_made_twice_in_another_case(market, shop):
     )
     with pytest.raises(Conflict, match="already a collection 'books'"):
         shop.collections.create({"slug": "Books", "title": "More"})
+
+
+def test_the_api_adds_and_lists_names(admin):
+    for path in ("/tax-classes", "/customer-groups"):
+        assert admin.post(path, json={"name": "Books"}).json() == {"name": "Books"}
+        assert admin.get(path).json()["items"][-1] == {"name": "Books"}

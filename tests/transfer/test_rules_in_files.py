@@ -69,3 +69,9 @@ def test_repeated_rates_are_left_out_and_places_that_match_nothing_are_listed(ma
     assert counts(shop.imports.tax_rates(sheet)) == (0, 0, 3)
     with pytest.raises(Conflict):
         shop.tax_rates.create({"name": "City", "country": "US", "postcodes": ["10001"], "percent": "4"})
+
+
+def test_imported_customers_join_a_group_in_any_letter_case(shop):
+    shop.imports.customers(b"email,group\na@example.com,Trade\nb@example.com,TRADE\n")
+    assert [customer.group for customer in shop.customers.list().items] == ["Trade", "Trade"]
+    assert "Did you mean 'Trade'?" in refusal(shop.imports.customers, "email,group\nc@example.com,tarde\n")[0]

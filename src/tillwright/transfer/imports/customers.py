@@ -15,6 +15,7 @@ from tillwright.db import Tx
 from tillwright.db.schema import among, upsert
 from tillwright.errors import InvalidInput
 from tillwright.ids import new_id
+from tillwright.profile.names import CUSTOMER_GROUP, Names
 from tillwright.transfer.imports.files import Source
 from tillwright.transfer.imports.pacing import Pacer, batches
 from tillwright.transfer.imports.places import country_named
@@ -63,6 +64,8 @@ def import_customers(
     sheet = open_sheet(source, _LAYOUTS, report, _REMEDY)
     sheet.present(*_ALIASES, "first name", "last name", "tax exempt", "country", "address name")
     people, first_rows = list[_Given](), dict[str, int]()
+    with ctx.read() as tx:
+        groups = Names(tx, CUSTOMER_GROUP)
 
     def take(row: Row) -> None:
         if not (email := row.parsed("email", lambda _: check_email(row.text("email")).lower())):
@@ -70,7 +73,7 @@ def import_customers(
         elif (first := first_rows.setdefault(email, row.number)) != row.number:
             row.mention("email", f"Row {first} has the same email address, so this one was left out.")
         else:
-            people.append(_person(row, email))
+            people.append(_person(row, email, groups))
 
     sheet.read(take)
     changed: list[_Given] = []
@@ -86,12 +89,13 @@ def import_customers(
     for batch in batches([] if dry_run else changed, report, "Writing"):
         with pacer.write() as tx:
             _save(tx, batch)
+            groups.save(tx)
             if batch[-1] is changed[-1]:
                 report.record(tx, "customers")
     return report.summary(dry_run)
 
 
-def _person(row: Row, email: str) -> _Given:
+def _person(row: Row, email: str, groups: Names) -> _Given:
     has = row.sheet.has
     name = row.line("name") or f"{row.line('first name')} {row.line('last name')}".strip()
     fields: dict[str, Any] = {"name": name} if name else {}
@@ -105,6 +109,8 @@ def _person(row: Row, email: str) -> _Given:
         fields["tax_exempt"] = row.flag("tax exempt")
     try:
         checked(fields | {"email": email}, NewCustomer)
+        if fields.get("group"):
+            fields["group"] = groups.define(fields["group"], "group")
     except InvalidInput as error:
         raise CellError(error.field, in_plain_words(error)) from None
     return _Given(email, fields, _address(row, name) if row["line1"] or row["city"] or row["postal code"] else None)
