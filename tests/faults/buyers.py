@@ -12,7 +12,7 @@ import httpx
 
 from tests.support.market import ADDRESS, key, units
 from tests.support.servers import wait_until
-from tillwright.sandbox.cards import GOOD_CARD
+from tillwright.sandbox.stripe.cards import GOOD_CARD
 
 PATIENCE_SECONDS = 120
 MOST_PURCHASES = 20_000

@@ -5,7 +5,7 @@ from contextlib import suppress
 from tests.faults.world import SKUS
 from tests.support.market import ADDRESS, key
 from tillwright.errors import Unavailable
-from tillwright.sandbox.cards import CARDS, GOOD_CARD
+from tillwright.sandbox.stripe.cards import CARDS, GOOD_CARD
 
 
 def fill_cart(world):

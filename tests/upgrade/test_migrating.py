@@ -14,7 +14,7 @@ from tillwright.db import Database, migrate
 from tillwright.db.migrations.steps_0002 import a_unreadable_rows
 from tillwright.db.schema import metadata
 from tillwright.errors import SetupError
-from tillwright.sandbox.tables import metadata as sandbox_tables
+from tillwright.sandbox.stripe.tables import metadata as sandbox_tables
 
 
 def schema(url):

@@ -1,15 +1,15 @@
-"""A local, stateful stand-in for Stripe that the official SDK can talk to."""
+"""Local stand-ins for outside services, a folder each, and the machinery that they share."""
 
-from tillwright.sandbox.api import Call
 from tillwright.sandbox.errors import (
     CardDeclinedError,
     PaymentError,
-    RefusalError,
     SandboxError,
     SessionExpiredError,
     UnusableCardError,
 )
 from tillwright.sandbox.facade import Sandbox
+from tillwright.sandbox.stripe.api import Call
+from tillwright.sandbox.stripe.errors import RefusalError
 
 __all__ = [
     "Call",

@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
-
-from tillwright.sandbox.tables import metadata
+from sqlalchemy import URL, Connection, MetaData, create_engine, event, func, make_url, select
 
 CONNECTIONS = 6
 _LOCK_TIMEOUT_SECONDS = 20
@@ -17,7 +15,7 @@ _SCHEMA_LOCK = 0x53414E44424F58  # "SANDBOX"
 
 
 class Database:
-    def __init__(self, database_url: str | URL) -> None:
+    def __init__(self, database_url: str | URL, metadata: MetaData) -> None:
         url = make_url(database_url)
         self._is_sqlite = url.get_backend_name() == "sqlite"
         if self._is_sqlite and url.database in (None, "", ":memory:"):

@@ -11,18 +11,22 @@ from contextlib import contextmanager
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
-from tillwright.sandbox import paying, wire
-from tillwright.sandbox.account import Account
-from tillwright.sandbox.api import SERVER_ERROR, Api, Call
-from tillwright.sandbox.cards import GOOD_CARD
-from tillwright.sandbox.dashboard import Dashboard
+from tillwright.sandbox import wire
 from tillwright.sandbox.database import CONNECTIONS, Database
 from tillwright.sandbox.errors import PaymentError
 from tillwright.sandbox.faults import Faults
-from tillwright.sandbox.ledger import Ledger
-from tillwright.sandbox.page import PaymentPage
-from tillwright.sandbox.records import SESSION, Json
-from tillwright.sandbox.webhooks import Webhooks
+from tillwright.sandbox.stripe import paying
+from tillwright.sandbox.stripe.account import Account
+from tillwright.sandbox.stripe.api import SERVER_ERROR, TOO_LARGE, Api, Call
+from tillwright.sandbox.stripe.cards import GOOD_CARD
+from tillwright.sandbox.stripe.dashboard import Dashboard
+from tillwright.sandbox.stripe.errors import RefusalError
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.page import PaymentPage
+from tillwright.sandbox.stripe.records import SESSION
+from tillwright.sandbox.stripe.tables import metadata
+from tillwright.sandbox.stripe.webhooks import Webhooks
+from tillwright.sandbox.wire import Json
 
 _POLL_SECONDS = 0.25
 _PAUSE_AFTER_ERROR_SECONDS = 2
@@ -49,7 +53,7 @@ class Sandbox:
         self.webhook_secret = webhook_secret
         self.public_url = public_url
         self.faults = Faults(delay, rate_limit)
-        self._database = Database(database_url)
+        self._database = Database(database_url, metadata)
         self._webhooks = Webhooks(self._database, clock, self.faults, webhook_secret)
         self._webhooks.url = webhook_url
         self._webhooks.event_types = webhook_events
@@ -60,7 +64,7 @@ class Sandbox:
         self._page = PaymentPage(self._account, self._webhooks, self._workers, self._senders)
         self.dashboard = Dashboard(self._account)
         self.calls: deque[Call] = self._api.calls
-        self.app = wire.AsgiApp(self._answer)
+        self.app = wire.AsgiApp(self._answer, too_large=TOO_LARGE)
 
     @property
     def webhook_url(self) -> str | None:
@@ -128,6 +132,8 @@ class Sandbox:
             if request.path.startswith("/pay/"):
                 return await self._page.answer(request, request.path.removeprefix("/pay/"))
             return await self._api.answer(request, self.public_url or request.origin)
+        except RefusalError as refusal:
+            return refusal.reply()
         except SQLAlchemyError:
             _log.exception("The sandbox's database failed")
             return SERVER_ERROR

@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from tillwright.sandbox.errors import RefusalError
-from tillwright.sandbox.records import to_json
+import msgspec
 
+Json = dict[str, Any]
 Scope = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Any]]
 Send = Callable[[Any], Awaitable[None]]
@@ -20,7 +20,7 @@ class Request:
     method: str
     path: str
     headers: Mapping[str, str]
-    form: bytes  # the query string and the body together, as Stripe reads them
+    form: bytes  # the query string and the body together
     origin: str
 
 
@@ -31,9 +31,18 @@ class Reply:
     headers: Headers = ()
     content_type: str = "application/json"
 
-    @classmethod
-    def refusing(cls, refusal: RefusalError, headers: Headers = ()) -> "Reply":
-        return cls(refusal.status, to_json(refusal.body()), headers)
+
+class _TooLargeError(Exception):
+    pass
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def from_json(document: str) -> Json:
+    decoded: Json = msgspec.json.decode(document)
+    return decoded
 
 
 async def _read_request(scope: Scope, receive: Receive) -> Request | None:
@@ -45,7 +54,7 @@ async def _read_request(scope: Scope, receive: Receive) -> Request | None:
             return None
         form += message.get("body", b"")
         if len(form) > _LARGEST_BODY:
-            raise RefusalError("The request is too large.", status=413)
+            raise _TooLargeError
         if not message.get("more_body"):
             break
     headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
@@ -74,8 +83,9 @@ async def _break_connection(receive: Receive, send: Send) -> None:
 
 
 class AsgiApp:
-    def __init__(self, answer: Callable[[Request], Awaitable[Reply | None]]) -> None:
+    def __init__(self, answer: Callable[[Request], Awaitable[Reply | None]], *, too_large: Reply) -> None:
         self._answer = answer
+        self._too_large = too_large
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -85,8 +95,8 @@ class AsgiApp:
             if request is None:
                 return
             reply = await self._answer(request)
-        except RefusalError as refusal:
-            reply = Reply.refusing(refusal)
+        except _TooLargeError:
+            reply = self._too_large
         if reply is None:
             await _break_connection(receive, send)
         else:

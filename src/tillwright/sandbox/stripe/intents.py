@@ -1,11 +1,12 @@
 """A PaymentIntent's life after the shopper has paid: capture, void, lapse, settlement."""
 
-from tillwright.sandbox import currencies, disputes
-from tillwright.sandbox.cards import CARDS, Card
-from tillwright.sandbox.errors import RefusalError
-from tillwright.sandbox.ledger import Ledger
-from tillwright.sandbox.records import CHARGE, SESSION, Json, Record
-from tillwright.sandbox.shapes import merge_metadata
+from tillwright.sandbox.stripe import currencies, disputes
+from tillwright.sandbox.stripe.cards import CARDS, Card
+from tillwright.sandbox.stripe.errors import RefusalError
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.records import CHARGE, SESSION, Record
+from tillwright.sandbox.stripe.shapes import merge_metadata
+from tillwright.sandbox.wire import Json
 
 
 def card_of(intent: Record) -> Card:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from tillwright.sandbox import currencies
-from tillwright.sandbox.errors import ParameterError
-from tillwright.sandbox.records import Json
+from tillwright.sandbox.stripe import currencies
+from tillwright.sandbox.stripe.errors import ParameterError
+from tillwright.sandbox.wire import Json
 
 Shape = Callable[[Any, str], Any]
 

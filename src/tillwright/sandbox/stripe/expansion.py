@@ -2,11 +2,12 @@
 
 from types import MappingProxyType
 
-from tillwright.sandbox import sessions
-from tillwright.sandbox.errors import ParameterError
-from tillwright.sandbox.ledger import Ledger
-from tillwright.sandbox.paging import page_of_items
-from tillwright.sandbox.records import CHARGE, DISPUTE, INTENT, REFUND, SESSION, Json
+from tillwright.sandbox.stripe import sessions
+from tillwright.sandbox.stripe.errors import ParameterError
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.paging import page_of_items
+from tillwright.sandbox.stripe.records import CHARGE, DISPUTE, INTENT, REFUND, SESSION
+from tillwright.sandbox.wire import Json
 
 _DEEPEST = 4
 

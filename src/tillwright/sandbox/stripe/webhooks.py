@@ -18,8 +18,8 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from tillwright.sandbox.database import Database
 from tillwright.sandbox.faults import Faults
-from tillwright.sandbox.records import Json, to_json
-from tillwright.sandbox.tables import events
+from tillwright.sandbox.stripe.tables import events
+from tillwright.sandbox.wire import Json, to_json
 
 ANSWER_TIMEOUT = 10
 RETRY_FOR = 3 * 24 * 3600

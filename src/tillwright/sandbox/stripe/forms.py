@@ -3,8 +3,8 @@
 import re
 from urllib.parse import unquote_plus
 
-from tillwright.sandbox.errors import ParameterError
-from tillwright.sandbox.records import Json
+from tillwright.sandbox.stripe.errors import ParameterError
+from tillwright.sandbox.wire import Json
 
 _NAME = re.compile(r"[^\[\]]+(?:\[[^\[\]]*\]){0,8}")
 

@@ -9,11 +9,10 @@ import msgspec
 from sqlalchemy import BigInteger, bindparam, delete, func, insert, select
 
 from tillwright.sandbox.database import has_row_locks
-from tillwright.sandbox.errors import RefusalError
-from tillwright.sandbox.ledger import Ledger
-from tillwright.sandbox.records import Json
-from tillwright.sandbox.tables import saved_replies
-from tillwright.sandbox.wire import Reply
+from tillwright.sandbox.stripe.errors import RefusalError
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.tables import saved_replies
+from tillwright.sandbox.wire import Json, Reply
 
 KEY_RETENTION = 24 * 3600
 LONGEST_KEY = 255

@@ -1,11 +1,12 @@
 """Checkout Sessions: creating and expiring them."""
 
-from tillwright.sandbox import currencies, intents
-from tillwright.sandbox.cards import BANK_DEBITS
-from tillwright.sandbox.errors import ParameterError, RefusalError
-from tillwright.sandbox.ledger import Ledger
-from tillwright.sandbox.records import INTENT, SESSION, Json, Record, new_id
-from tillwright.sandbox.shapes import merge_metadata
+from tillwright.sandbox.stripe import currencies, intents
+from tillwright.sandbox.stripe.cards import BANK_DEBITS
+from tillwright.sandbox.stripe.errors import ParameterError, RefusalError
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.records import INTENT, SESSION, Record, new_id
+from tillwright.sandbox.stripe.shapes import merge_metadata
+from tillwright.sandbox.wire import Json
 
 SHORTEST_LIFE = 30 * 60
 LONGEST_LIFE = 24 * 3600

@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tillwright.sandbox import events, intents, parameters, refunds, sessions
-from tillwright.sandbox.errors import RefusalError
-from tillwright.sandbox.expansion import list_of
-from tillwright.sandbox.ledger import Ledger
-from tillwright.sandbox.listing import list_objects
-from tillwright.sandbox.paging import page_of_items
-from tillwright.sandbox.records import CHARGE, DISPUTE, EVENT, INTENT, REFUND, SESSION, Json
-from tillwright.sandbox.shapes import Shape
+from tillwright.sandbox.stripe import events, intents, parameters, refunds, sessions
+from tillwright.sandbox.stripe.errors import RefusalError
+from tillwright.sandbox.stripe.expansion import list_of
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.listing import list_objects
+from tillwright.sandbox.stripe.paging import page_of_items
+from tillwright.sandbox.stripe.records import CHARGE, DISPUTE, EVENT, INTENT, REFUND, SESSION
+from tillwright.sandbox.stripe.shapes import Shape
+from tillwright.sandbox.wire import Json
 
 
 @dataclass(frozen=True, slots=True)

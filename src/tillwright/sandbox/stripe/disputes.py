@@ -1,8 +1,8 @@
 """Chargebacks."""
 
-from tillwright.sandbox.errors import RefusalError
-from tillwright.sandbox.ledger import Ledger
-from tillwright.sandbox.records import CHARGE, DISPUTE, Record, new_id
+from tillwright.sandbox.stripe.errors import RefusalError
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.records import CHARGE, DISPUTE, Record, new_id
 
 _TIME_TO_ANSWER = 7 * 24 * 3600
 

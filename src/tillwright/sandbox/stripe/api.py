@@ -7,20 +7,20 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 
-from tillwright.sandbox import expansion, forms, idempotency, routes
-from tillwright.sandbox.account import Account
-from tillwright.sandbox.errors import ParameterError, RefusalError
 from tillwright.sandbox.faults import Fault, Faults
-from tillwright.sandbox.ledger import API_VERSION, Ledger
-from tillwright.sandbox.records import Json, new_id, to_json
-from tillwright.sandbox.wire import Reply, Request
+from tillwright.sandbox.stripe import expansion, forms, idempotency, routes
+from tillwright.sandbox.stripe.account import Account
+from tillwright.sandbox.stripe.errors import ParameterError, RefusalError
+from tillwright.sandbox.stripe.ledger import API_VERSION, Ledger
+from tillwright.sandbox.stripe.records import new_id
+from tillwright.sandbox.wire import Json, Reply, Request, to_json
 
-SERVER_ERROR = Reply.refusing(
-    RefusalError("An unknown error occurred.", status=500, category="api_error"), (("stripe-should-retry", "false"),)
+SERVER_ERROR = RefusalError("An unknown error occurred.", status=500, category="api_error").reply(
+    (("stripe-should-retry", "false"),)
 )
-_RATE_LIMITED = Reply.refusing(
-    RefusalError("Request rate limit exceeded.", status=429, code="rate_limit"),
-    (("stripe-rate-limited-reason", "global-rate"),),
+TOO_LARGE = RefusalError("The request is too large.", status=413).reply()
+_RATE_LIMITED = RefusalError("Request rate limit exceeded.", status=429, code="rate_limit").reply(
+    (("stripe-rate-limited-reason", "global-rate"),)
 )
 _CALLS_KEPT = 1000
 
@@ -62,7 +62,7 @@ class Api:
             fault = self._faults.for_call(request.method, request.path, self._account.now())
             reply = await self._perform(request.method, _Job(route, arguments, request_id, key, fault))
         except RefusalError as refusal:
-            reply = Reply.refusing(refusal)
+            reply = refusal.reply()
         if reply is None or fault == "lose_reply":
             return None
         headers = (*reply.headers, ("request-id", request_id), ("stripe-version", API_VERSION))
@@ -119,7 +119,7 @@ def _operate_once(job: _Job, ledger: Ledger) -> Reply:
         raise
     except RefusalError as refusal:
         ledger.discard()
-        reply = Reply.refusing(refusal)
+        reply = refusal.reply()
     for event in ledger.events:
         event["request"] = {"id": job.request_id, "idempotency_key": job.key}
     if job.key:

@@ -1,10 +1,11 @@
 """Refunds, and their later success or failure."""
 
-from tillwright.sandbox import currencies, intents
-from tillwright.sandbox.errors import ParameterError, RefusalError
-from tillwright.sandbox.ledger import Ledger
-from tillwright.sandbox.records import CHARGE, DISPUTE, INTENT, REFUND, Json, Record, new_id
-from tillwright.sandbox.shapes import merge_metadata
+from tillwright.sandbox.stripe import currencies, intents
+from tillwright.sandbox.stripe.errors import ParameterError, RefusalError
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.records import CHARGE, DISPUTE, INTENT, REFUND, Record, new_id
+from tillwright.sandbox.stripe.shapes import merge_metadata
+from tillwright.sandbox.wire import Json
 
 RESOLVES_AFTER = 3 * 60
 

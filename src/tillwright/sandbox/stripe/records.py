@@ -4,9 +4,7 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
-import msgspec
-
-Json = dict[str, Any]
+from tillwright.sandbox.wire import Json
 
 SESSION = "checkout.session"
 INTENT = "payment_intent"
@@ -32,12 +30,3 @@ class Record:
 
 def new_id(prefix: str) -> str:
     return f"{prefix}_{secrets.token_hex(14)}"
-
-
-def to_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
-
-
-def from_json(document: str) -> Json:
-    decoded: Json = msgspec.json.decode(document)
-    return decoded

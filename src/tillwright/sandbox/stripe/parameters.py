@@ -1,6 +1,6 @@
 """The parameters that each operation takes. Anything else is refused."""
 
-from tillwright.sandbox.shapes import (
+from tillwright.sandbox.stripe.shapes import (
     Shape,
     array,
     boolean,

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from tillwright.sandbox import disputes, events, intents, refunds
-from tillwright.sandbox.account import Account
-from tillwright.sandbox.errors import NotFoundError, ParameterError
-from tillwright.sandbox.ledger import SELECT_RECORDS, Ledger
-from tillwright.sandbox.records import CHARGE, DISPUTE, EVENT, INTENT, REFUND, SESSION, Json, Record
-from tillwright.sandbox.tables import objects
+from tillwright.sandbox.stripe import disputes, events, intents, refunds
+from tillwright.sandbox.stripe.account import Account
+from tillwright.sandbox.stripe.errors import NotFoundError, ParameterError
+from tillwright.sandbox.stripe.ledger import SELECT_RECORDS, Ledger
+from tillwright.sandbox.stripe.records import CHARGE, DISPUTE, EVENT, INTENT, REFUND, SESSION, Record
+from tillwright.sandbox.stripe.tables import objects
+from tillwright.sandbox.wire import Json
 
 _KINDS = (SESSION, INTENT, CHARGE, REFUND, DISPUTE, EVENT)
 

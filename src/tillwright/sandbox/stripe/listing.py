@@ -1,9 +1,10 @@
 """Lists of sessions, payments, refunds and disputes."""
 
-from tillwright.sandbox.ledger import SELECT_RECORDS, Ledger
-from tillwright.sandbox.paging import Window, list_body
-from tillwright.sandbox.records import CHARGE, INTENT, SESSION, Json, Record
-from tillwright.sandbox.tables import objects
+from tillwright.sandbox.stripe.ledger import SELECT_RECORDS, Ledger
+from tillwright.sandbox.stripe.paging import Window, list_body
+from tillwright.sandbox.stripe.records import CHARGE, INTENT, SESSION, Record
+from tillwright.sandbox.stripe.tables import objects
+from tillwright.sandbox.wire import Json
 
 
 def list_objects(ledger: Ledger, kind: str, params: Json, url: str) -> Json:

@@ -2,7 +2,7 @@
 
 from types import MappingProxyType
 
-from tillwright.sandbox.errors import ParameterError
+from tillwright.sandbox.stripe.errors import ParameterError
 
 
 def _codes(listing: str) -> frozenset[str]:

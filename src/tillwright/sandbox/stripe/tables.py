@@ -1,4 +1,4 @@
-"""The sandbox's tables. Objects are stored as the JSON that the API returns."""
+"""The Stripe stand-in's tables. Objects are stored as the JSON that the API returns."""
 
 from sqlalchemy import BigInteger, Column, Double, Index, Integer, MetaData, Table, Text, text
 

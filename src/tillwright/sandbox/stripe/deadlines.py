@@ -1,8 +1,8 @@
 """What time alone does to each kind of object."""
 
-from tillwright.sandbox import intents, paying, refunds, sessions
-from tillwright.sandbox.ledger import Ledger
-from tillwright.sandbox.records import INTENT, REFUND, SESSION, Record
+from tillwright.sandbox.stripe import intents, paying, refunds, sessions
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.records import INTENT, REFUND, SESSION, Record
 
 
 def meet(ledger: Ledger, record: Record) -> None:

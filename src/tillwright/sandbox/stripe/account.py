@@ -6,13 +6,13 @@ from typing import TypeVar
 
 from sqlalchemy import bindparam, delete, select
 
-from tillwright.sandbox import deadlines
 from tillwright.sandbox.database import Database
-from tillwright.sandbox.events import EVENT_RETENTION
-from tillwright.sandbox.idempotency import KEY_RETENTION
-from tillwright.sandbox.ledger import Ledger
-from tillwright.sandbox.tables import events, objects, saved_replies
-from tillwright.sandbox.webhooks import Webhooks
+from tillwright.sandbox.stripe import deadlines
+from tillwright.sandbox.stripe.events import EVENT_RETENTION
+from tillwright.sandbox.stripe.idempotency import KEY_RETENTION
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.tables import events, objects, saved_replies
+from tillwright.sandbox.stripe.webhooks import Webhooks
 
 Result = TypeVar("Result")
 

@@ -6,9 +6,10 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from tillwright.sandbox.database import has_row_locks
-from tillwright.sandbox.errors import NotFoundError
-from tillwright.sandbox.records import EVENT, Json, Record, from_json, new_id, to_json
-from tillwright.sandbox.tables import objects
+from tillwright.sandbox.stripe.errors import NotFoundError
+from tillwright.sandbox.stripe.records import EVENT, Record, new_id
+from tillwright.sandbox.stripe.tables import objects
+from tillwright.sandbox.wire import Json, from_json, to_json
 
 API_VERSION = "2026-12-16.endive"
 

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Table, select, tuple_
 
-from tillwright.sandbox.errors import NotFoundError, ParameterError
-from tillwright.sandbox.records import Json
+from tillwright.sandbox.stripe.errors import NotFoundError, ParameterError
+from tillwright.sandbox.wire import Json
 
 Item = TypeVar("Item")
 DEFAULT_LIMIT = 10

@@ -1,11 +1,12 @@
 """The shopper submits the payment form."""
 
-from tillwright.sandbox import intents
-from tillwright.sandbox.cards import BANK_DEBITS, CARDS, Card
 from tillwright.sandbox.errors import CardDeclinedError, PaymentError, SessionExpiredError, UnusableCardError
-from tillwright.sandbox.ledger import Ledger
-from tillwright.sandbox.records import CHARGE, INTENT, SESSION, Json, Record, new_id
-from tillwright.sandbox.shapes import merge_metadata
+from tillwright.sandbox.stripe import intents
+from tillwright.sandbox.stripe.cards import BANK_DEBITS, CARDS, Card
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.records import CHARGE, INTENT, SESSION, Record, new_id
+from tillwright.sandbox.stripe.shapes import merge_metadata
+from tillwright.sandbox.wire import Json
 
 COMPLETED = "checkout.session.completed"
 AUTHORIZATION_LIFE = 7 * 24 * 3600

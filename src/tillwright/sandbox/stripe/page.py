@@ -5,14 +5,15 @@ from concurrent.futures import Executor
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from tillwright.sandbox import currencies, forms, paying, sessions
-from tillwright.sandbox.account import Account
-from tillwright.sandbox.cards import CARDS, GOOD_CARD
-from tillwright.sandbox.errors import CardDeclinedError, NotFoundError, PaymentError
-from tillwright.sandbox.ledger import Ledger
-from tillwright.sandbox.records import SESSION, Json, Record, to_json
-from tillwright.sandbox.webhooks import ANSWER_TIMEOUT, Delivery, Webhooks
-from tillwright.sandbox.wire import Reply, Request
+from tillwright.sandbox.errors import CardDeclinedError, PaymentError
+from tillwright.sandbox.stripe import currencies, forms, paying, sessions
+from tillwright.sandbox.stripe.account import Account
+from tillwright.sandbox.stripe.cards import CARDS, GOOD_CARD
+from tillwright.sandbox.stripe.errors import NotFoundError
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.records import SESSION, Record
+from tillwright.sandbox.stripe.webhooks import ANSWER_TIMEOUT, Delivery, Webhooks
+from tillwright.sandbox.wire import Json, Reply, Request, to_json
 
 if TYPE_CHECKING:
     from jinja2 import Template

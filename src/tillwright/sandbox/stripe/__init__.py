@@ -1,0 +1,1 @@
+"""The stand-in for Stripe, which the official SDK can talk to."""
