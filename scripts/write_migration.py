@@ -10,7 +10,7 @@ from alembic import command
 from alembic.autogenerate import produce_migrations, render_python_code
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
-from sqlalchemy import create_engine
+from sqlalchemy import False_, True_, create_engine
 
 import tillwright.shop  # noqa: F401  (defines every table)
 from tillwright.db import migrate, schema
@@ -42,6 +42,10 @@ def upgrade() -> None:
 
 
 def render_type(kind: str, item: Any, _context: Any) -> str | bool:
+    if kind == "server_default" and isinstance(
+        getattr(item, "arg", None), False_ | True_
+    ):  # SQLite's 0 and 1 would fail on PostgreSQL
+        return f"sa.{item.arg}()"
     if kind != "type":
         return False
     if isinstance(item, schema.Json | schema.Moment):

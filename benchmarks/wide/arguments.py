@@ -189,6 +189,7 @@ _OPERATING: Arguments = {
     "Events.feed": _nothing,
     "Events.activity": _nothing,
     "Jobs.status": _nothing,
+    "Jobs.skip_event": lambda s: given(*s.stuck_event()),
     "Jobs.dead_tasks": _nothing,
     "Jobs.retry_task": lambda s: given(s.dead_task()),
     "Jobs.discard_task": lambda s: given(s.dead_task()),

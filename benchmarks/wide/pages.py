@@ -45,7 +45,7 @@ _ADDRESSES: dict[str, Callable[[Stage], tuple[object, ...]]] = {
     **{f"{_RETURN}/{page}": lambda s: (s.return_after("inspect").id,) for page in ("refund", "exchange")},
     _RETURN + "/transit": lambda s: (s.return_after("approve").id,),
     _RETURN + "/inspect": lambda s: (s.return_after("receive").id,),
-    "/admin/customers/edit?id={}": lambda s: (s.a_customer.id,),
+    **{f"/admin/customers/{page}?id={{}}": lambda s: (s.a_customer.id,) for page in ("edit", "verify")},
     **{f"/admin/customers/{page}?email={{}}": lambda s: (REGULAR,) for page in ("data", "erase")},
     "/admin/customers/export?email={}": lambda s: (s.a_customer.email,),
     "/admin/products/edit?id={}": lambda s: (s.product().id,),

@@ -22,10 +22,11 @@ from tillwright.checkout import records, release
 from tillwright.checkout.confirm import act_on
 from tillwright.cli.local_stripe import sandbox_for
 from tillwright.customers import tokens
+from tillwright.db.schema import replacing
 from tillwright.demo.trading import TEST_CARD
 from tillwright.notifications import deliveries
 from tillwright.orders import loading
-from tillwright.outbox import tasks
+from tillwright.outbox import events, subscribers, tasks
 from tillwright.payments.provider import Prompt
 from tillwright.sandbox import Sandbox, loopback
 
@@ -158,6 +159,16 @@ class Stage:
         with self.shop.ctx.write() as tx:
             alerts.raise_alert(tx, "captured_early", new_key(), "Raised by the benchmark.", self.an_order)
         return str(self.shop.alerts.for_order(self.an_order)[-1].id)
+
+    def stuck_event(self) -> tuple[str, int]:
+        self.shop.profile.update({})
+        self.shop.jobs.run_due()
+        with self.shop.ctx.write() as tx:
+            event = tx.one(select(events.events).order_by(events.events.c.id.desc()).limit(1))
+            assert event is not None
+            stuck = {"position": event.position, "error": "Stopped", "tried_at": tx.now}
+            tx.run(replacing(subscribers.backlogs), subscriber="benchmark", **stuck)
+        return "benchmark", int(event.id)
 
     def dead_task(self) -> str:
         with self.shop.ctx.write() as tx:

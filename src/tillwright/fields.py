@@ -1,7 +1,7 @@
 """The kinds of value the shop accepts, with their limits."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
@@ -15,27 +15,38 @@ _END = r"$(?!\n)"  # Python's `$` alone lets one trailing line break through
 _ONE_LINE = r"^[^\x00-\x1f\x7f]*" + _END
 _TRIMMED = r"^[^\x00-\x20\x7f]([^\x00-\x1f\x7f]*[^\x00-\x20\x7f])?" + _END
 
-Label = Annotated[str, Meta(max_length=255, pattern=_ONE_LINE)]
-Name = Annotated[str, Meta(min_length=1, max_length=255, pattern=_ONE_LINE)]
-Note = Annotated[str, Meta(max_length=5_000)]
-Sku = Annotated[str, Meta(min_length=1, max_length=128, pattern=_TRIMMED)]
-Code = Annotated[str, Meta(min_length=1, max_length=64, pattern=r"^[\w.-]+" + _END)]
-Slug = Annotated[str, Meta(min_length=1, max_length=255, pattern=r"^\w[\w.~%-]*" + _END)]
-Link = Annotated[str, Meta(max_length=2_048, pattern=r"^(https?://|/)[^\x00-\x1f\x7f]*" + _END)]
-WebAddress = Annotated[str, Meta(max_length=2_048, pattern=r"^https?://[^\s/?#]+[^\s]*" + _END)]
-Color = Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}" + _END)]
-Currency = Annotated[str, Meta(pattern=r"^[A-Z]{3}" + _END)]
-Amount = Annotated[int, Meta(ge=0, le=MAX_PRICE, description="In the currency's ISO 4217 minor unit")]
-Total = Annotated[int, Meta(ge=0, le=MAX_TOTAL, description="In the currency's ISO 4217 minor unit")]
-Amounts = Annotated[dict[Currency, Amount], Meta(max_length=200)]
-Percent = Annotated[str, Meta(pattern=r"^[0-9]{1,3}(\.[0-9]{1,6})?" + _END, examples=["20", "8.875"])]
-Quantity = Annotated[int, Meta(ge=1, le=MAX_QUANTITY)]
-Count = Annotated[int, Meta(ge=0, le=10**9)]
-SignedCount = Annotated[int, Meta(ge=-(10**9), le=10**9)]
+
+class Limits:
+    """In `Annotated`, msgspec's constraints for input alone: see `validation.input_type`.
+
+    Stored values are read without them, so that no limit, present or future, can make a row unreadable.
+    """
+
+    def __init__(self, **constraints: Any) -> None:
+        self.meta = Meta(**constraints)
+
+
+Label = Annotated[str, Limits(max_length=255, pattern=_ONE_LINE)]
+Name = Annotated[str, Limits(min_length=1, max_length=255, pattern=_ONE_LINE)]
+Note = Annotated[str, Limits(max_length=5_000)]
+Sku = Annotated[str, Limits(min_length=1, max_length=128, pattern=_TRIMMED)]
+Code = Annotated[str, Limits(min_length=1, max_length=64, pattern=r"^[\w.-]+" + _END)]
+Slug = Annotated[str, Limits(min_length=1, max_length=255, pattern=r"^\w[\w.~%-]*" + _END)]
+Link = Annotated[str, Limits(max_length=2_048, pattern=r"^(https?://|/)[^\x00-\x1f\x7f]*" + _END)]
+WebAddress = Annotated[str, Limits(max_length=2_048, pattern=r"^https?://[^\s/?#]+[^\s]*" + _END)]
+Color = Annotated[str, Limits(pattern=r"^#[0-9a-fA-F]{6}" + _END)]
+Currency = Annotated[str, Limits(pattern=r"^[A-Z]{3}" + _END)]
+Amount = Annotated[int, Limits(ge=0, le=MAX_PRICE, description="In the currency's ISO 4217 minor unit")]
+Total = Annotated[int, Limits(ge=0, le=MAX_TOTAL, description="In the currency's ISO 4217 minor unit")]
+Amounts = Annotated[dict[Currency, Amount], Limits(max_length=200)]
+Percent = Annotated[str, Limits(pattern=r"^[0-9]{1,3}(\.[0-9]{1,6})?" + _END, examples=["20", "8.875"])]
+Quantity = Annotated[int, Limits(ge=1, le=MAX_QUANTITY)]
+Count = Annotated[int, Limits(ge=0, le=10**9)]
+SignedCount = Annotated[int, Limits(ge=-(10**9), le=10**9)]
 Instant = Annotated[datetime, Meta(tz=True)]
-Metadata = Annotated[dict[Name, Note], Meta(max_length=50)]
-IdempotencyKey = Annotated[str, Meta(min_length=1, max_length=255, pattern=_ONE_LINE)]
-Password = Annotated[str, Meta(min_length=8, max_length=1_024)]
+Metadata = Annotated[dict[Name, Note], Limits(max_length=50)]
+IdempotencyKey = Annotated[str, Limits(min_length=1, max_length=255, pattern=_ONE_LINE)]
+Password = Annotated[str, Limits(min_length=8, max_length=1_024)]
 
 
 class Record(Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,4 +58,4 @@ class Units(Record, frozen=True):
     quantity: Quantity = 1
 
 
-UnitList = Annotated[tuple[Units, ...], Meta(max_length=MAX_LINES)]
+UnitList = Annotated[tuple[Units, ...], Limits(max_length=MAX_LINES)]

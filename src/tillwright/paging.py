@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from tillwright.errors import InvalidInput
+from tillwright.fields import Limits
 
 T = TypeVar("T")
-Limit = Annotated[int, Meta(ge=1, le=250)]
-Cursor = Annotated[str, Meta(max_length=512)] | None
+Limit = Annotated[int, Limits(ge=1, le=250)]
+Cursor = Annotated[str, Limits(max_length=512)] | None
 
 
 class Page(Struct, Generic[T], frozen=True):

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
-from types import MappingProxyType
-from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
+from functools import cache, reduce
+from operator import or_
+from types import MappingProxyType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 import msgspec
 import msgspec.inspect
 
 from tillwright import fields
 from tillwright.errors import InvalidInput
-from tillwright.fields import Record
+from tillwright.fields import Limits, Record
 from tillwright.money import exponents
 
 T = TypeVar("T")
@@ -23,7 +24,7 @@ _PATH = re.compile(r" - at (?:`key` in )?`\$\.?([^`]*)`$")
 _NAMED_FIELD = re.compile(r"Object (?:contains unknown|missing required) field `(.*)`")
 _MISMATCHES = MappingProxyType(
     {
-        f"Expected `str` matching regex {get_args(kind)[1].pattern!r}": words
+        f"Expected `str` matching regex {get_args(kind)[1].meta.pattern!r}": words
         for kind, words in (
             (fields.Name, "This must be one line of text."),
             (fields.Sku, "A SKU is one line, with no space at either end."),
@@ -58,6 +59,39 @@ def _patch_type(patch: PatchOf) -> type[msgspec.Struct]:
     return msgspec.defstruct(name, optional, bases=(Record,), frozen=True)
 
 
+def input_type(annotation: Any) -> Any:
+    """The type that checks input for a stored one: the same shape, with its `Limits` in force."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        marks = [mark.meta if isinstance(mark, Limits) else mark for mark in arguments[1:]]
+        return Annotated[input_type(arguments[0]), *marks]
+    if origin in (Union, UnionType):
+        return reduce(or_, map(input_type, arguments))
+    if origin not in (None, Literal):
+        return origin[tuple(map(input_type, arguments))]
+    is_struct = isinstance(annotation, type) and issubclass(annotation, msgspec.Struct)
+    return _input_struct(annotation) if is_struct else annotation
+
+
+@cache
+def _input_struct(stored: type[msgspec.Struct]) -> type[msgspec.Struct]:
+    found, config = msgspec.structs.fields(stored), stored.__struct_config__
+    field: Any = msgspec.field  # which takes both, when one or both say that there is none
+    checking = [
+        (f.name, input_type(f.type), field(default=f.default, default_factory=f.default_factory)) for f in found
+    ]
+    if all(kind == each.type for (_, kind, _), each in zip(checking, found, strict=True)):
+        return stored
+    return msgspec.defstruct(
+        stored.__name__,
+        checking,
+        module=stored.__module__,
+        namespace={"__doc__": stored.__doc__},
+        kw_only=True,
+        forbid_unknown_fields=config.forbid_unknown_fields,
+    )
+
+
 def wire_type(annotation: Any) -> Any:
     """The type that JSON for this annotation is decoded as."""
     marker = get_args(annotation)[1] if get_origin(annotation) is Annotated else None
@@ -68,18 +102,23 @@ class Checker:
     """Turns JSON, or any Python value, into a valid value of one annotation."""
 
     def __init__(self, annotation: Any, name: str = "") -> None:
-        self.type = wire_type(annotation)
-        self._is_patch = self.type is not annotation
-        self._decoder = msgspec.json.Decoder(self.type)
+        given = wire_type(annotation)
+        self.type = input_type(given)
+        self._is_patch = given is not annotation
+        self._check, self._decode = (msgspec.json.Decoder(kind).decode for kind in (self.type, given))
         self._name = name
 
-    def decode(self, json: bytes) -> Any:
+    def verify(self, json: bytes) -> bytes:
         if b"\\u0000" in json and _ESCAPED_NUL.search(json):
             raise InvalidInput("Text may not contain the NUL character.", field=self._name or None)
         try:
-            value = self._decoder.decode(json)
+            self._check(json)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise self.invalid(error) from None
+        return json
+
+    def decode(self, json: bytes) -> Any:
+        value = self._decode(self.verify(json))
         if self._is_patch:
             return {k: v for k, v in msgspec.structs.asdict(value).items() if v is not msgspec.UNSET}
         return value
@@ -119,12 +158,12 @@ def _alternatives(kind: msgspec.inspect.Type) -> list[msgspec.inspect.Type]:
 
 
 @cache
-def _checker(record: Hashable) -> Checker:
+def checker_for(record: Hashable) -> Checker:
     return Checker(record)
 
 
 def checked(value: object, record: type[T]) -> T:
-    result: T = _checker(cast(Hashable, record)).check(value)
+    result: T = checker_for(cast(Hashable, record)).check(value)
     return result
 
 

@@ -248,3 +248,26 @@ def test_a_pickup_method_says_when_it_has_nowhere_to_collect_from(shop, owner):
     owner.follow("Pickup locations").follow("Main").press("Save", {"pickup": "on"})
     assert "No pickup place" not in owner.open("/admin/shipping").text
     assert "cannot choose this yet" not in owner.follow("Collect").text
+
+
+def test_stock_is_transferred_and_a_count_that_leaves_orders_short_says_so(market, shop, owner):
+    shop.locations.create({"code": "depot", "name": "Depot"})
+    market.product("JUG", 1000, stock=3)
+    market.buy({"JUG": 2})
+    owner.open("/admin/stock/item?id=JUG").follow("Transfer").press("Transfer stock", {"quantity": "2"})
+    assert "Only 1 of JUG at Main are free" in owner.text
+    assert "Moved 1 from Main to Depot" in owner.press("Transfer stock", {"quantity": "1"}).text
+    assert "Orders there are 2 short" in owner.press("Update stock", {"on_hand": "0"}).text
+    shop.locations.update("depot", {"active": False})
+    assert "Depot 1 0 0 Switched off" in owner.open("/admin/stock/item?id=JUG").text
+
+
+def test_staff_vouch_for_an_email_and_trust_a_group(shop, owner):
+    customer = shop.customers.update(
+        shop.accounts.register("a@example.com", "a password").customer.id, {"group": "trade"}
+    )
+    assert "no group or exemption applies" in owner.open(f"/admin/customers/edit?id={customer.id}").text
+    owner.follow("Mark as verified").press("Mark as verified")
+    assert not shop.customers.get(customer.id).unproven
+    owner.open("/admin/settings").press("Save", {"trusted_groups": ["trade"], "unpaid_sku_limit": "5"})
+    assert (shop.profile.get().trusted_groups, shop.profile.get().unpaid_sku_limit) == (("trade",), 5)

@@ -37,12 +37,11 @@ def test_a_transfer_moves_only_what_is_free_and_only_once(shop, admin, order):
 
 @pytest.mark.both_databases
 def test_a_transfer_and_a_buyer_never_both_get_the_last_unit(market, shop, order):
-    for _ in range(6):
-        move = partial(shop.skus.transfer_stock, "JUG", from_location="main", to_location="depot", quantity=1)
-        at_once([move, partial(market.start, market.cart({"JUG": 1}), payment_method="manual")])
-        assert available(shop)["main"] == 0
-        shop.skus.adjust_stock("JUG", location="depot", on_hand=available(shop).get("depot", 0) + 1)
-        shop.skus.adjust_stock("JUG", change=1)
+    for sku in "ABCDEF":
+        market.product(sku, 1000, stock=1)
+        move = partial(shop.skus.transfer_stock, sku, from_location="main", to_location="depot", quantity=1)
+        at_once([move, partial(market.start, market.cart({sku: 1}), payment_method="manual")])
+        assert {level.available for level in shop.skus.get(sku).locations.values()} == {0}
     assert shop.audit.run().ok
 
 

@@ -5,7 +5,7 @@ These only record the request. The token is made when its email is sent, so that
 
 from datetime import timedelta
 
-from tillwright.accounts import sessions
+from tillwright.accounts import ownership, sessions
 from tillwright.accounts.account import Account, get
 from tillwright.accounts.sessions import Session
 from tillwright.context import Context
@@ -38,6 +38,8 @@ def reset_password(
     hashed = hash_password(password)
     with ctx.write() as tx:
         customer_id = _spend(tx, token, "reset")
+        if (customer := records.require(tx, customer_id)).unproven:
+            ownership.reclaim(tx, customer)
         tx.update(customers, customer_id, password_hash=hashed, email_verified=True)
         begun = _start_over(ctx, tx, customer_id, cart_id)
     return sessions.session(ctx, *begun)
@@ -76,7 +78,7 @@ def verify_email(ctx: Context, customer_id: str, token: Label) -> Account:
     with ctx.write() as tx:
         if _spend(tx, token, "verify") != customer_id:
             raise InvalidInput("This link is for another account.", code="invalid_token", field="token")
-        tx.update(customers, customer_id, email_verified=True)
+        tx.update(customers, customer_id, email_verified=True, unproven=False)
         events.record(tx, "customer.verified", customer_id)
     return get(ctx, customer_id)
 

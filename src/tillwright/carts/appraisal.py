@@ -56,7 +56,7 @@ class Appraisal:
 
     @property
     def customer_group(self) -> str | None:
-        return self.customer.group if self.customer else None
+        return self.customer.group_in_force if self.customer else None
 
     def _shortage(self, line: Line) -> Shortage | None:
         shelved = self.shelved.get(line.sku)
@@ -116,7 +116,7 @@ class Appraisal:
             destination=self.destination(items, point),
             at=self.now,
             customer_group=self.customer_group,
-            tax_exempt=bool(customer and customer.tax_exempt),
+            tax_exempt=bool(customer and customer.is_exempt),
             metadata=self.cart.contents.metadata,
         )
         rules = Rules(

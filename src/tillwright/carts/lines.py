@@ -117,7 +117,7 @@ def _check_quantity(shelved: Shelved, quantity: int) -> None:
 def _add(ctx: Context, tx: Tx, cart: StoredCart, added: Iterable[Units]) -> Appraisal:
     lines, wanted = {line.sku: line for line in cart.contents.lines}, count(added)
     shelved = shelf.look_up(tx, lines.keys() | wanted.keys())
-    group = records.require(tx, cart.customer_id).group if cart.customer_id and wanted else None
+    group = records.require(tx, cart.customer_id).group_in_force if cart.customer_id and wanted else None
     for sku, quantity in wanted.items():
         if sku not in shelved:
             raise InvalidInput(f"There is no SKU {sku!r}.", code="unknown_sku", field="sku", sku=sku)

@@ -80,7 +80,7 @@ def get_product(
 def _show(tx: Tx, products: Sequence[Product], currency: str | None, customer_id: str | None) -> list[ShownProduct]:
     money = currency or profile.current(tx).currency
     check_currencies([money], "currency")
-    group = records.require(tx, customer_id).group if customer_id else None
+    group = records.require(tx, customer_id).group_in_force if customer_id else None
     stock = levels.available(tx, (v.sku for product in products for v in product.variants))
     sources = locations.active_codes(tx)
 

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from msgspec import Meta
 from msgspec.structs import replace
 from sqlalchemy import bindparam
 
@@ -11,7 +10,7 @@ from tillwright.catalog.tables import variants
 from tillwright.catalog.types import Variant
 from tillwright.context import Context
 from tillwright.errors import InvalidInput
-from tillwright.fields import Name, Sku, Slug
+from tillwright.fields import Limits, Name, Sku, Slug
 from tillwright.outbox import events
 from tillwright.profile import names
 
@@ -22,7 +21,7 @@ def set_tax_class(
     ctx: Context,
     tax_class: Name,
     *,
-    skus: Annotated[tuple[Sku, ...], Meta(max_length=20_000)] | None = None,
+    skus: Annotated[tuple[Sku, ...], Limits(max_length=20_000)] | None = None,
     collection: Slug | None = None,
     from_class: Name | None = None,
 ) -> int:

@@ -16,6 +16,7 @@ from tillwright.catalog.types import Product, Variant
 from tillwright.db import Row, Tx
 from tillwright.db.schema import Json, among, replacing, upsert
 from tillwright.errors import Conflict, InvalidInput
+from tillwright.inventory import levels
 from tillwright.validation import check_currencies
 
 
@@ -105,7 +106,8 @@ def save(tx: Tx, tidied: Sequence[Product], titles: Mapping[str, str] | None = N
     for sku, uses in skus.items():
         if uses > 1:
             raise InvalidInput(f"The SKU {sku!r} is given more than once.", field="variants")
-    for sku, owner in owners(tx, skus).items():
+    known = owners(tx, skus)
+    for sku, owner in known.items():
         if owner not in ids:
             raise Conflict(f"The SKU {sku!r} belongs to another product.", code="already_exists", sku=sku)
     slugs = {product.slug: product.id for product in tidied}
@@ -122,6 +124,7 @@ def save(tx: Tx, tidied: Sequence[Product], titles: Mapping[str, str] | None = N
         for position, variant in enumerate(product.variants)
     ]
     tx.many(_SAVE_VARIANT, placed)
+    levels.start_afresh(tx, skus.keys() - known.keys())
     tx.run(_ADD_TERMS, terms={product.id: search.terms_of(product) for product in tidied})
     named = sorted({slug for product in tidied for slug in product.collections})
     titled = ((slug, (titles or {}).get(slug) or slug.replace("-", " ").capitalize()) for slug in named)

@@ -1,8 +1,6 @@
 from typing import Annotated
 
-from msgspec import Meta
-
-from tillwright.fields import Code, Label, Link, Name, Quantity, Record, SignedCount, Slug
+from tillwright.fields import Code, Label, Limits, Link, Name, Quantity, Record, SignedCount, Slug
 from tillwright.pricing import Sellable
 
 
@@ -15,27 +13,27 @@ class Variant(Sellable, frozen=True, kw_only=True):
 
 
 class NewVariant(Variant, frozen=True, kw_only=True):
-    stock: Annotated[dict[Code, SignedCount], Meta(max_length=1_000)] = {}  # on hand, by location
+    stock: Annotated[dict[Code, SignedCount], Limits(max_length=1_000)] = {}  # on hand, by location
 
 
 class Image(Record, frozen=True):
     url: Link
-    alt: Annotated[str, Meta(max_length=1_000)] = ""
+    alt: Annotated[str, Limits(max_length=1_000)] = ""
 
 
 class ProductDetails(Record, frozen=True, kw_only=True):
     title: Name
-    description: Annotated[str, Meta(max_length=200_000)] = ""  # HTML, made safe when it is saved
-    images: Annotated[tuple[Image, ...], Meta(max_length=250)] = ()
-    collections: Annotated[tuple[Slug, ...], Meta(max_length=250)] = ()
-    tags: Annotated[tuple[Name, ...], Meta(max_length=250)] = ()
+    description: Annotated[str, Limits(max_length=200_000)] = ""  # HTML, made safe when it is saved
+    images: Annotated[tuple[Image, ...], Limits(max_length=250)] = ()
+    collections: Annotated[tuple[Slug, ...], Limits(max_length=250)] = ()
+    tags: Annotated[tuple[Name, ...], Limits(max_length=250)] = ()
     vendor: Label = ""
     active: bool = True
 
 
 class NewProduct(ProductDetails, frozen=True, kw_only=True):
     slug: Slug | None = None  # made from the title if left out
-    variants: Annotated[tuple[NewVariant, ...], Meta(min_length=1, max_length=2_048)]
+    variants: Annotated[tuple[NewVariant, ...], Limits(min_length=1, max_length=2_048)]
 
 
 class Product(ProductDetails, frozen=True, kw_only=True):
@@ -47,4 +45,4 @@ class Product(ProductDetails, frozen=True, kw_only=True):
 class Collection(Record, frozen=True):
     slug: Slug
     title: Name
-    description: Annotated[str, Meta(max_length=5_000)] = ""
+    description: Annotated[str, Limits(max_length=5_000)] = ""

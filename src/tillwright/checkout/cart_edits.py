@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from msgspec import Meta
-
 from tillwright.carts import details, lines, store
 from tillwright.carts.appraisal import Appraisal
 from tillwright.carts.details import CartDetails
@@ -15,7 +13,7 @@ from tillwright.checkout.records import StoredCheckout
 from tillwright.context import Context
 from tillwright.db import Tx
 from tillwright.errors import Unavailable
-from tillwright.fields import MAX_QUANTITY
+from tillwright.fields import MAX_QUANTITY, Limits
 from tillwright.validation import Changes, PatchOf
 
 _MAX_TRIES = 5
@@ -32,7 +30,7 @@ def update_line(
     ctx: Context,
     cart_id: str,
     line_id: str,
-    quantity: Annotated[int, Meta(ge=0, le=MAX_QUANTITY)],
+    quantity: Annotated[int, Limits(ge=0, le=MAX_QUANTITY)],
     *,
     customer_id: str | None = None,
 ) -> Cart:

@@ -35,8 +35,8 @@ FORGET_CLIENTS = (
 
 def refusal(tx: Tx, appraisal: Appraisal, agreed: Terms, client: str) -> Conflict | None:
     """Alerts staff if it refuses, so the caller commits before raising. The caller holds the client's lock."""
-    shop, group = appraisal.shop, appraisal.customer_group
-    if agreed.payment_method is None or (group and group.casefold() in map(str.casefold, shop.trusted_groups)):
+    shop = appraisal.shop
+    if agreed.payment_method is None or appraisal.customer_group in shop.trusted_groups:
         return None
     unpaid = tx.all(_UNPAID, client=client)
     if agreed.payment_method == "manual" and sum(row.number is not None for row in unpaid) >= MAX_UNPAID_ORDERS:

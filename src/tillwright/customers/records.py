@@ -4,23 +4,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
 
-from msgspec import Meta
 from msgspec.structs import asdict, replace
-from sqlalchemy import Boolean, Table, Text, bindparam, select
+from sqlalchemy import Boolean, Table, Text, bindparam, false, select
 
 from tillwright.addresses import Address, check_address, check_email
 from tillwright.context import Context
 from tillwright.db import Row, Tx
 from tillwright.db.schema import Json, Key, Moment, column, metadata, upsert
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.fields import Instant, Label, Name, Note, Record
+from tillwright.fields import Instant, Label, Limits, Name, Note, Record
 from tillwright.ids import new_id
 from tillwright.outbox import events
 from tillwright.paging import Cursor, Limit, Page, page_of
 from tillwright.profile import names
 from tillwright.validation import Changes, PatchOf
 
-AddressBook = Annotated[tuple[Address, ...], Meta(max_length=50)]  # the first is the default
+AddressBook = Annotated[tuple[Address, ...], Limits(max_length=50)]  # the first is the default
 
 
 class NewCustomer(Record, frozen=True, kw_only=True):
@@ -37,6 +36,15 @@ class NewCustomer(Record, frozen=True, kw_only=True):
 class Customer(NewCustomer, frozen=True, kw_only=True):
     id: str
     created_at: Instant
+    unproven: bool = False  # registered by someone who has not shown that the email is theirs
+
+    @property
+    def group_in_force(self) -> str | None:
+        return None if self.unproven else self.group
+
+    @property
+    def is_exempt(self) -> bool:
+        return self.tax_exempt and not self.unproven
 
 
 customers = Table(
@@ -53,6 +61,7 @@ customers = Table(
     column("note", Text),
     column("password_hash", Text, nullable=True),
     column("created_at", Moment),
+    column("unproven", Boolean, server_default=false()),
 )
 _c = customers.c
 _ADD = upsert(customers).on_conflict_do_nothing()
@@ -90,7 +99,7 @@ def tidy(tx: Tx, customer: Customer) -> Customer:
 
 
 def add(tx: Tx, new: NewCustomer, password_hash: str | None = None) -> Customer:
-    customer = tidy(tx, Customer(id=new_id("cus"), created_at=tx.now, **asdict(new)))
+    customer = tidy(tx, Customer(id=new_id("cus"), created_at=tx.now, unproven=bool(password_hash), **asdict(new)))
     if not tx.run(_ADD, **asdict(customer), password_hash=password_hash):
         raise _email_taken()
     events.record(tx, "customer.created", customer.id)
@@ -130,7 +139,10 @@ def update(ctx: Context, customer_id: str, changes: Annotated[Changes, PatchOf(N
             if row_by_email(tx, customer.email):
                 raise _email_taken()
             customer = replace(customer, email_verified=changes.get("email_verified", False))
-        tx.update(customers, customer_id, **{f: getattr(customer, f) for f in NewCustomer.__struct_fields__})
+        customer = replace(customer, unproven=customer.unproven and not customer.email_verified)
+        tx.update(
+            customers, customer_id, **{f: getattr(customer, f) for f in (*NewCustomer.__struct_fields__, "unproven")}
+        )
         events.record(tx, "customer.updated", customer_id, fields=sorted(changes))
     return customer
 

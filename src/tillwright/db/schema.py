@@ -27,6 +27,9 @@ from sqlalchemy.sql.elements import ColumnElement
 from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import TypeEngine
 
+from tillwright.fields import Record
+from tillwright.validation import checker_for
+
 metadata = MetaData(
     naming_convention={
         "ix": "ix_%(table_name)s_%(column_0_N_name)s",
@@ -84,7 +87,7 @@ class Moment(TypeDecorator[datetime]):
 
 
 class Json(TypeDecorator[Any]):
-    """A typed value stored as JSON text."""
+    """A typed value stored as JSON text. A `Record` is checked as it is written, which is after it was tidied."""
 
     impl = Text
     cache_ok = True
@@ -95,7 +98,10 @@ class Json(TypeDecorator[Any]):
 
     def bind_processor(self, dialect: Dialect) -> Callable[[Any], str | None]:
         encode = msgspec.json.Encoder().encode
-        return lambda value: None if value is None else encode(value).decode()
+        check = (
+            checker_for(self.holds).verify if isinstance(self.holds, type) and issubclass(self.holds, Record) else bytes
+        )
+        return lambda value: None if value is None else check(encode(value)).decode()
 
     def result_processor(self, dialect: Dialect, coltype: object) -> Callable[[Any], Any]:
         decode = msgspec.json.Decoder(self.holds).decode

@@ -5,7 +5,6 @@ import ipaddress
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from msgspec import Meta
 from msgspec.structs import asdict, replace
 from sqlalchemy import Table, select
 
@@ -15,7 +14,7 @@ from tillwright.db import Tx
 from tillwright.db.rules import cached_rules, edit_rules
 from tillwright.db.schema import Json, Key, Moment, column, metadata
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.fields import Instant, Label, Record, WebAddress
+from tillwright.fields import Instant, Label, Limits, Record, WebAddress
 from tillwright.ids import new_id
 from tillwright.notifications.posting import is_public
 from tillwright.outbox import events
@@ -24,13 +23,14 @@ from tillwright.validation import Changes, PatchOf
 
 MAX_ENDPOINTS = 50
 Pattern = Annotated[
-    str, Meta(max_length=100, pattern=r"^(\*|[a-z_]+\.(\*|[a-z_]+))$(?!\n)", examples=["order.placed", "refund.*", "*"])
+    str,
+    Limits(max_length=100, pattern=r"^(\*|[a-z_]+\.(\*|[a-z_]+))$(?!\n)", examples=["order.placed", "refund.*", "*"]),
 ]
 
 
 class NewWebhook(Record, frozen=True, kw_only=True):
     url: WebAddress
-    events: Annotated[tuple[Pattern, ...], Meta(min_length=1, max_length=200)] = ("*",)
+    events: Annotated[tuple[Pattern, ...], Limits(min_length=1, max_length=200)] = ("*",)
     description: Label = ""
     active: bool = True
 

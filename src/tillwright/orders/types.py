@@ -25,6 +25,7 @@ class Terms(Struct, frozen=True):
     pickup: PickupPoint | None
     country: str  # whose tax was charged
     region: str
+    version: int = 1  # of this snapshot, whose digest covers it as it was written
 
 
 class Contact(Struct, frozen=True):

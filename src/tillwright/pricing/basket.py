@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from tillwright.fields import Amounts, Count, Instant, Link, Name, Quantity, Record, Sku
+from tillwright.fields import Amounts, Count, Instant, Limits, Link, Name, Quantity, Record, Sku
 from tillwright.pricing.places import Place
 
 
@@ -25,12 +25,12 @@ class Sellable(Record, frozen=True, kw_only=True):
 
     sku: Sku
     prices: Amounts = {}
-    options: Annotated[dict[Name, Name], Meta(max_length=20)] = {}
+    options: Annotated[dict[Name, Name], Limits(max_length=20)] = {}
     image: Link | None = None
     compare_at: Amounts = {}  # a former price, shown struck through
     sale: Sale | None = None
-    tiers: Annotated[tuple[Tier, ...], Meta(max_length=100)] = ()
-    group_prices: Annotated[dict[Name, Amounts], Meta(max_length=100)] = {}
+    tiers: Annotated[tuple[Tier, ...], Limits(max_length=100)] = ()
+    group_prices: Annotated[dict[Name, Amounts], Limits(max_length=100)] = {}
     tax_class: Name = "standard"
     requires_shipping: bool = True
     weight_grams: Count = 0

@@ -3,9 +3,9 @@
 import re
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from tillwright.fields import Label, Name, Record
+from tillwright.fields import Label, Limits, Name, Record
 
 # British postcodes: the district is all but the last three characters, so PA2 0AA is not in PA20.
 HAS_DISTRICTS = frozenset({"GB", "GG", "IM", "JE"})
@@ -27,8 +27,8 @@ class Area(Record, frozen=True):
     country: Name
     region: Label | None = None
     # Exact (`90210`), by prefix (`BT*`) or a range (`90210...90299`).
-    postcodes: Annotated[tuple[Name, ...], Meta(max_length=5_000)] = ()
-    cities: Annotated[tuple[Name, ...], Meta(max_length=5_000)] = ()
+    postcodes: Annotated[tuple[Name, ...], Limits(max_length=5_000)] = ()
+    cities: Annotated[tuple[Name, ...], Limits(max_length=5_000)] = ()
 
     def covers(self, place: Place) -> bool:
         return (

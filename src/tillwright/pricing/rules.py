@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, Protocol
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from tillwright.fields import Amounts, Code, Count, Instant, Name, Percent, Quantity, Record, Sku, Slug
+from tillwright.fields import Amounts, Code, Count, Instant, Limits, Name, Percent, Quantity, Record, Sku, Slug
 from tillwright.pricing.places import Place
 
-Skus = Annotated[frozenset[Sku], Meta(max_length=20_000)]
-Collections = Annotated[frozenset[Slug], Meta(max_length=1_000)]
+Skus = Annotated[frozenset[Sku], Limits(max_length=20_000)]
+Collections = Annotated[frozenset[Slug], Limits(max_length=1_000)]
 
 
 class Offer(Record, frozen=True, kw_only=True):
@@ -24,14 +24,14 @@ class Offer(Record, frozen=True, kw_only=True):
     get_skus: Skus = frozenset()  # the free units come from these, if not from what is bought
     get_collections: Collections = frozenset()
     combines: bool = False
-    priority: Annotated[int, Meta(ge=-1_000_000, le=1_000_000)] = 0  # higher runs first
+    priority: Annotated[int, Limits(ge=-1_000_000, le=1_000_000)] = 0  # higher runs first
     skus: Skus = frozenset()
     collections: Collections = frozenset()
     exclude_sale_items: bool = False
     minimum: Amounts = {}
     starts_at: Instant | None = None
     ends_at: Instant | None = None
-    customer_groups: Annotated[frozenset[Name], Meta(max_length=100)] = frozenset()
+    customer_groups: Annotated[frozenset[Name], Limits(max_length=100)] = frozenset()
 
 
 class WeightBand(Record, frozen=True):
@@ -50,8 +50,8 @@ class ShippingTariff(Record, frozen=True, kw_only=True):
     code: Code
     name: Name
     prices: Amounts = {}
-    by_weight: Annotated[tuple[WeightBand, ...], Meta(max_length=500)] = ()
-    by_value: Annotated[tuple[ValueBand, ...], Meta(max_length=500)] = ()
+    by_weight: Annotated[tuple[WeightBand, ...], Limits(max_length=500)] = ()
+    by_value: Annotated[tuple[ValueBand, ...], Limits(max_length=500)] = ()
     free_over: Amounts = {}
     tax_class: Name | None = None
 

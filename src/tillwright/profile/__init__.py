@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 import msgspec
-from msgspec import Meta
 from sqlalchemy import BigInteger, Table, Text
 
 from tillwright import time_zones
@@ -16,14 +15,15 @@ from tillwright.db import Tx
 from tillwright.db.rules import cached_rules, edit_rules, rules_version
 from tillwright.db.schema import Json, column, metadata
 from tillwright.errors import InvalidInput, SetupError
-from tillwright.fields import Color, Currency, Label, Link, Name, Note, Record, WebAddress
+from tillwright.fields import Color, Currency, Label, Limits, Link, Name, Note, Record, WebAddress
 from tillwright.outbox import events
 from tillwright.pricing import Place
+from tillwright.profile import names
 from tillwright.validation import Changes, PatchOf, check_currencies
 
 # Where shelf prices customarily leave tax to be added at the till.
 _TAX_ADDED_IN = frozenset({"US", "CA", "PR", "GU", "VI", "AS", "MP"})
-Days = Annotated[int, Meta(ge=1, le=3650)]
+Days = Annotated[int, Limits(ge=1, le=3650)]
 
 
 class Profile(Record, frozen=True, kw_only=True):
@@ -44,14 +44,14 @@ class Profile(Record, frozen=True, kw_only=True):
     manual_payment_instructions: Note = ""
     manual_payment_days: Days = 14
     # One client's unpaid holds and orders may take more than half the stock of this many SKUs.
-    unpaid_sku_limit: Annotated[int, Meta(ge=1, le=10**6)] = 20
-    trusted_groups: Annotated[tuple[Name, ...], Meta(max_length=100)] = ()  # of customers, who have no such limit
-    return_window_days: Annotated[int, Meta(ge=0, le=3650)] = 30
-    checkout_retention_days: Annotated[int, Meta(ge=35, le=3650)] = 90
+    unpaid_sku_limit: Annotated[int, Limits(ge=1, le=10**6)] = 20
+    trusted_groups: Annotated[tuple[Name, ...], Limits(max_length=100)] = ()  # of customers, who have no such limit
+    return_window_days: Annotated[int, Limits(ge=0, le=3650)] = 30
+    checkout_retention_days: Annotated[int, Limits(ge=35, le=3650)] = 90
     new_order_emails: bool = True  # to `email`
     abandoned_cart_emails: bool = False
     storefront_url: WebAddress | None = None
-    allowed_origins: Annotated[tuple[WebAddress, ...], Meta(max_length=100)] = ()
+    allowed_origins: Annotated[tuple[WebAddress, ...], Limits(max_length=100)] = ()
     tagline: Label = ""
     logo_url: Link | None = None
     accent_color: Color = "#1f4d3f"
@@ -153,6 +153,8 @@ def update(ctx: Context, changes: Annotated[Changes, PatchOf(Profile, ("sandbox"
     with ctx.write() as tx:
         edit_rules(tx)
         profile = _tidy(msgspec.structs.replace(current(tx), **changes))
+        groups = (names.choose(tx, names.CUSTOMER_GROUP, typed, "trusted_groups") for typed in profile.trusted_groups)
+        profile = msgspec.structs.replace(profile, trusted_groups=tuple(dict.fromkeys(groups)))
         tx.update(shop, 1, profile=profile)
         events.record(tx, "shop.updated", "shop", fields=sorted(changes))
     return profile

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import Annotated, Protocol
 
-from msgspec import Meta
 from msgspec.structs import asdict, replace
 from sqlalchemy import bindparam, func, select
 
@@ -13,6 +12,7 @@ from tillwright.context import Context
 from tillwright.db import Row, Tx
 from tillwright.db.rules import await_checkouts, edit_rules
 from tillwright.errors import Conflict, InvalidInput, NotFound
+from tillwright.fields import Limits
 from tillwright.ids import new_id
 from tillwright.outbox import events
 from tillwright.paging import Cursor, Limit, Page, page_of
@@ -107,8 +107,8 @@ def generate_codes(
     ctx: Context,
     promotion_id: str,
     *,
-    count: Annotated[int, Meta(ge=1, le=100_000)],
-    prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9-]{0,20}$(?!\n)")] = "",
+    count: Annotated[int, Limits(ge=1, le=100_000)],
+    prefix: Annotated[str, Limits(pattern=r"^[A-Za-z0-9-]{0,20}$(?!\n)")] = "",
 ) -> list[str]:
     """Makes single-use codes, each with 60 random bits."""
     made = sorted({prefix.upper() + secrets.token_bytes(12).translate(_TO_ALPHABET).decode() for _ in range(count)})

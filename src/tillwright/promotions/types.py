@@ -1,11 +1,12 @@
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
+from tillwright.fields import Limits
 from tillwright.pricing import Offer
 
-CouponCode = Annotated[str, Meta(min_length=1, max_length=64, pattern=r"^[^\x00-\x1f\x7f/]*$")]
-Uses = Annotated[int, Meta(ge=1, le=10**9)]
+CouponCode = Annotated[str, Limits(min_length=1, max_length=64, pattern=r"^[^\x00-\x1f\x7f/]*$")]
+Uses = Annotated[int, Limits(ge=1, le=10**9)]
 
 
 class NewPromotion(Offer, frozen=True, kw_only=True):

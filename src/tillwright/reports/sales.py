@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 from sqlalchemy import BigInteger, Table, bindparam, select
 
 from tillwright import profile
 from tillwright.context import Context
 from tillwright.db import Tx
 from tillwright.db.schema import Json, Key, among, column, metadata, replacing
+from tillwright.fields import Limits
 from tillwright.orders.tables import orders
 from tillwright.outbox.events import Event
 
@@ -65,7 +66,7 @@ def roll_up(tx: Tx, events: Sequence[Event]) -> None:
     tx.many(_SAVE, rows)
 
 
-def by_day(ctx: Context, *, days: Annotated[int, Meta(ge=1, le=800)] = 30) -> dict[str, list[Day]]:
+def by_day(ctx: Context, *, days: Annotated[int, Limits(ge=1, le=800)] = 30) -> dict[str, list[Day]]:
     """Each of the last days, oldest first, for the shop's currency and then any other that was used."""
     with ctx.read() as tx:
         today = tx.now.astimezone(profile.current(tx).zone()).date()

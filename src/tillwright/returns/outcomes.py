@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Annotated
 
-from msgspec import Meta
 from msgspec.structs import replace
 
 from tillwright.catalog import shelf
 from tillwright.context import Context
 from tillwright.db.idempotency import Once
 from tillwright.errors import Conflict, InvalidInput
-from tillwright.fields import MAX_LINES, Code, IdempotencyKey, Note, Sku, UnitList, Units
+from tillwright.fields import MAX_LINES, Code, IdempotencyKey, Limits, Note, Sku, UnitList, Units
 from tillwright.fulfillment import parcels
 from tillwright.fulfillment.giving_back import Plan, Preview
 from tillwright.fulfillment.packing import claim_stock
@@ -63,7 +62,7 @@ def exchange(
     ctx: Context,
     return_id: str,
     *,
-    lines: Annotated[tuple[Swap, ...], Meta(max_length=MAX_LINES)] | None = None,
+    lines: Annotated[tuple[Swap, ...], Limits(max_length=MAX_LINES)] | None = None,
 ) -> Return:
     """Sends replacements: the same SKU, or another of the product at the same price. The rest is refunded."""
     with editing_return(ctx, return_id) as (edit, returned):

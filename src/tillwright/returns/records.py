@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from types import MappingProxyType
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 from sqlalchemy import Index, Table, Text
 
 from tillwright.db import Tx
 from tillwright.db.schema import Json, Key, Moment, column, metadata
 from tillwright.errors import WrongState
-from tillwright.fields import MAX_LINES, Instant, Units
+from tillwright.fields import MAX_LINES, Instant, Limits, Units
 from tillwright.orders import picking
 from tillwright.orders.edit import Edit
 from tillwright.orders.loading import records_of_orders
@@ -39,7 +39,7 @@ class Finding(Units, frozen=True, kw_only=True):
     outcome: Literal["restock", "damaged", "wrong_item", "missing"]
 
 
-Findings = Annotated[tuple[Finding, ...], Meta(min_length=1, max_length=4 * MAX_LINES)]
+Findings = Annotated[tuple[Finding, ...], Limits(min_length=1, max_length=4 * MAX_LINES)]
 
 
 class Return(Struct, kw_only=True):

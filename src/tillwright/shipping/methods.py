@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from msgspec import Meta
 from msgspec.structs import replace
 from sqlalchemy import Table, select
 
@@ -14,7 +13,7 @@ from tillwright.db import Tx
 from tillwright.db.rules import cached_rules, edit_rules
 from tillwright.db.schema import Json, Key, Moment, column, metadata
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.fields import Code, Label, Name, Record
+from tillwright.fields import Code, Label, Limits, Name, Record
 from tillwright.inventory import locations
 from tillwright.outbox import events
 from tillwright.paging import Cursor, Limit, Page, page_of_all
@@ -34,10 +33,10 @@ class PartnerPoint(Record, frozen=True):
 
 class ShippingMethod(ShippingTariff, frozen=True, kw_only=True):
     description: Label = ""
-    zone: Annotated[tuple[Area, ...], Meta(max_length=1_000)] = ()  # everywhere, if empty
+    zone: Annotated[tuple[Area, ...], Limits(max_length=1_000)] = ()  # everywhere, if empty
     location: Code | None = None  # tried first for stock
     pickup: bool = False  # collected from `pickup_points`, or else from the shop's own pickup locations
-    pickup_points: Annotated[tuple[PartnerPoint, ...], Meta(max_length=5_000)] = ()
+    pickup_points: Annotated[tuple[PartnerPoint, ...], Limits(max_length=5_000)] = ()
     active: bool = True
 
     def serves(self, place: Place) -> bool:

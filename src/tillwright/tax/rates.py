@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Annotated
 
-from msgspec import Meta
 from msgspec.structs import asdict, replace
 from sqlalchemy import Table, bindparam, select
 
@@ -14,7 +13,7 @@ from tillwright.db import Row, Tx
 from tillwright.db.rules import edit_rules
 from tillwright.db.schema import Json, Key, column, metadata, replacing
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.fields import Name, Percent
+from tillwright.fields import Limits, Name, Percent
 from tillwright.ids import new_id
 from tillwright.outbox import events
 from tillwright.paging import Cursor, Limit, Page, page_of
@@ -31,7 +30,7 @@ class NewTaxRate(Area, frozen=True, kw_only=True):
     compound: bool = False
     on_shipping: bool = True
     # Of rates that share a priority only the narrowest applies. Rates without one always add up.
-    priority: Annotated[int, Meta(ge=0, le=1_000_000)] | None = None
+    priority: Annotated[int, Limits(ge=0, le=1_000_000)] | None = None
 
 
 class TaxRate(NewTaxRate, frozen=True, kw_only=True):

@@ -29,6 +29,7 @@ _OF_VARIANT = {
     "Variant active": "active",
     "Track inventory": "track_inventory",
     "Backorder": "backorder",
+    "Max per order": "max_per_order",
     "Tax class": "tax_class",
     "Requires shipping": "requires_shipping",
     "Weight (g)": "weight_grams",

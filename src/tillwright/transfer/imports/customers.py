@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 from sqlalchemy import bindparam, select
 
+from tillwright.accounts import ownership
 from tillwright.addresses import Address, check_address, check_email
 from tillwright.context import Context
 from tillwright.customers import records
@@ -44,6 +45,10 @@ _LAYOUTS = (
     Layout("Plain", ("email",), _ALIASES),
 )
 _REMEDY = "Use Shopify's customer export, or a sheet with the header email, and optionally name, phone and group."
+_RECLAIMED = (
+    "Someone registered this email and never verified it. They are signed out, and what they entered is removed. "
+    "Its owner sets a password by asking for a reset."
+)
 _BY_EMAILS = select(customers).where(among(customers.c.email, "emails")).order_by(customers.c.id)
 _LOCKED = _BY_EMAILS.with_for_update(key_share=True)
 _ADD = upsert(customers).on_conflict_do_nothing()
@@ -85,6 +90,8 @@ def import_customers(
             same = old is not None and _merged(person, old) == old
             report.outcomes["unchanged" if same else "updated" if old else "created"] += 1
             changed += () if same else (person,)
+            if old and old.unproven and not same:
+                sheet.mention(first_rows[person.email], "email", _RECLAIMED)
     pacer = Pacer(ctx)
     for batch in batches([] if dry_run else changed, report, "Writing"):
         with pacer.write() as tx:
@@ -151,6 +158,10 @@ def _spelling(address: Address) -> list[str]:
 def _save(tx: Tx, batch: Sequence[_Given]) -> None:
     blank = [Customer(id=new_id("cus"), email=person.email, created_at=tx.now) for person in batch]
     stored = {row.email: records.from_row(row) for row in tx.all(_LOCKED, emails=[p.email for p in batch])}
+    for person in batch:
+        if (old := stored.get(person.email)) and old.unproven:
+            ownership.reclaim(tx, old)
+            stored[person.email] = records.require(tx, old.id)
     new, updated = [], []
     for person, customer in zip(batch, blank, strict=True):
         values = asdict(_merged(person, stored.get(person.email, customer)))

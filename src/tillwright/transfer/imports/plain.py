@@ -62,7 +62,15 @@ def _check_sign(header: str, currency: str) -> None:
 class _Reader:
     def __init__(self, sheet: Sheet, currency: str, locations: Mapping[str, Location]) -> None:
         self.products: dict[str | int, ProductDraft] = {}
-        others = ("description", "tags", "image alts", "active", "tax class", *(column for column, _ in _FLAGS))
+        others = (
+            "description",
+            "tags",
+            "image alts",
+            "active",
+            "tax class",
+            "max per order",
+            *(column for column, _ in _FLAGS),
+        )
         self._has = frozenset(sheet.present(*LAYOUT.aliases, *others))
         self._options, self._weights = drafts.option_columns(sheet, "option", "value"), drafts.Weights(sheet)
         keys = ((column, key_of_header(sheet.header(column), column, currency)) for column in sheet.columns)
@@ -118,6 +126,8 @@ class _Reader:
             fields["barcode"] = row.code("barcode") or None
         if "image" in self._has:
             fields["image"] = drafts.variant_image(row, "image", row["image"])
+        if "max per order" in self._has:
+            fields["max_per_order"] = row.count("max per order") or None
         if self._weights.column:
             fields["weight_grams"] = self._weights.grams(row)
         return fields

@@ -3,6 +3,7 @@
 import msgspec
 
 from tillwright.customers.records import Customer
+from tillwright.errors import InvalidInput
 from tillwright.web.admin import names
 from tillwright.web.admin.blocks import Badge, Card, Go, Link, Table, at
 from tillwright.web.admin.desk import Desk, Reply, download, form_page, view
@@ -33,6 +34,20 @@ def customer_groups(desk: Desk) -> Reply:
     table = Table(["Group"], [(name,) for name in names.customer_groups(desk)], "There are no groups yet.")
     add = desk.shop.customers.add_group
     return names.page(desk, "Customer groups", table, add, hint="Such as trade", back=_CUSTOMERS)
+
+
+def verify(desk: Desk) -> Reply:
+    customer = desk.shop.customers.get(desk.key)
+
+    def save(values: Values) -> Done:
+        if values["email"].lower() != customer.email:
+            raise InvalidInput("That is not this account's email.", field="email")
+        desk.shop.customers.update(customer.id, {"email_verified": True})
+        return Done(at("/admin/customers/edit", id=customer.id), f"{customer.email} is marked as verified.")
+
+    lead = "Do this only if you know that the account is its owner's. It will show them every order under that email."
+    form = Form(Section("", [needed("email", "Email")]), start={"email": customer.email}, button="Mark as verified")
+    return desk.form("Mark as verified", form, save, lead=lead, back=_CUSTOMERS)
 
 
 def personal_data(desk: Desk) -> Reply:
@@ -73,7 +88,10 @@ def _around(desk: Desk, customer: Customer) -> Layout:
         "Since": desk.when(customer.created_at),
         "Email": Badge("verified" if customer.email_verified else "not_verified"),
     }
-    account = Card("Account", facts=facts, actions=_data_actions(customer.email))
+    waiting = "They registered this email and have not verified it. Until then, no group or exemption applies."
+    vouch = [] if customer.email_verified else [Go("Mark as verified", at("/admin/customers/verify", id=customer.id))]
+    actions = [*vouch, *_data_actions(customer.email)]
+    account = Card("Account", waiting if customer.unproven else "", facts=facts, actions=actions)
     return {"below": [order_table(desk, orders, "Orders")], "side": [account]}
 
 
@@ -99,6 +117,7 @@ _RECORDS = Records(
 ROUTES = (
     *_RECORDS.routes(),
     *form_page(names.CUSTOMER_GROUPS.path, customer_groups),
+    *form_page("/admin/customers/verify", verify),
     *view("/admin/customers/data", personal_data),
     *view("/admin/customers/export", export, "heavy"),
     *form_page("/admin/customers/erase", erase),

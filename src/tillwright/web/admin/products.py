@@ -217,6 +217,7 @@ def _handling(desk: Desk) -> list[Part]:
         check("requires_shipping", "Needs shipping"),
         check("track_inventory", "Count its stock"),
         check("backorder", "Keep selling when out of stock"),
+        whole("max_per_order", "Most in one order"),
     ]
 
 

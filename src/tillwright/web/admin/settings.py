@@ -1,6 +1,7 @@
 """The shop's profile."""
 
 from tillwright import time_zones
+from tillwright.web.admin import names
 from tillwright.web.admin.desk import Desk, Reply, form_page
 from tillwright.web.admin.fields import (
     ADDRESS,
@@ -14,6 +15,7 @@ from tillwright.web.admin.fields import (
     needed,
     optional,
     prose,
+    several,
     upload,
     whole,
 )
@@ -82,6 +84,9 @@ def settings(desk: Desk) -> Reply:
         Section("Business address", [Group("address", "", _ADDRESS)], "Printed on invoices and packing slips."),
         Section("Look", _LOOK),
         Section("Payment", _PAYMENT, "" if desk.profile.sandbox else stripe),
+        Section(
+            "Unpaid checkouts and orders", _unpaid(desk), "Stops one visitor from emptying the shop without paying."
+        ),
         Section("Tax", _TAX),
         Section("After the sale", _AFTER_SALE),
         Section("Your own storefront", _HEADLESS, folded=True),
@@ -91,13 +96,22 @@ def settings(desk: Desk) -> Reply:
     return desk.form("Settings", form, save, lead=lead)
 
 
+def _unpaid(desk: Desk) -> list[Field]:
+    hint = "One visitor may set aside more than half the stock of this many"
+    groups = names.customer_groups(desk)
+    return [
+        whole("unpaid_sku_limit", "Items", hint, required=True),
+        several("trusted_groups", "Customer groups with no limit", choices=groups, adding=names.CUSTOMER_GROUPS),
+    ]
+
+
 def _time_zone(desk: Desk) -> Field:
     """The home country's zones come first."""
     zones = time_zones.by_country()
-    everywhere = sorted(name for names in zones.values() for name in names)
-    names = [*sorted(zones.get(desk.profile.country, ())), desk.profile.time_zone, *everywhere, time_zones.UNCHOSEN]
+    everywhere = sorted(name for of_country in zones.values() for name in of_country)
+    listed = [*sorted(zones.get(desk.profile.country, ())), desk.profile.time_zone, *everywhere, time_zones.UNCHOSEN]
     hint = "For invoice dates, tax periods, and when sales start and end"
-    return choice("time_zone", "Time zone", {name: name.replace("_", " ") for name in names}, hint)
+    return choice("time_zone", "Time zone", {name: name.replace("_", " ") for name in listed}, hint)
 
 
 ROUTES = form_page("/admin/settings", settings, "heavy", files=True)

@@ -117,6 +117,7 @@ ENDPOINTS = (
     Endpoint("GET", f"{ROOT}/events", Events.feed),
     Endpoint("GET", f"{ROOT}/activity", Events.activity),
     Endpoint("GET", f"{ROOT}/jobs", Jobs.status),
+    Endpoint("POST", ROOT + "/subscribers/{subscriber}/skip", Jobs.skip_event),
     Endpoint("GET", f"{ROOT}/dead-tasks", Jobs.dead_tasks),
     Endpoint("POST", ROOT + "/dead-tasks/{task_id}/retry", Jobs.retry_task),
     Endpoint("DELETE", ROOT + "/dead-tasks/{task_id}", Jobs.discard_task),

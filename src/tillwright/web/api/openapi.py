@@ -12,6 +12,7 @@ from tillwright.carts.offers import OfferedQuote
 from tillwright.fields import IdempotencyKey
 from tillwright.inventory.placement import Shortage
 from tillwright.paging import Page
+from tillwright.validation import input_type
 from tillwright.web import problems
 from tillwright.web.api.endpoint import Endpoint
 
@@ -52,12 +53,12 @@ def file_body() -> Json:
 
 
 def document(endpoints: Sequence[Endpoint], other_paths: Mapping[str, object]) -> Json:
-    wanted: list[Any] = [Problem]
+    wanted: list[Any] = [input_type(Problem)]
     slots: list[Json] = [{}]
 
     def schema(annotation: Any) -> Json:
         """An empty schema, filled in once all types are known so that they share their components."""
-        wanted.append(annotation)
+        wanted.append(input_type(annotation))
         slots.append({})
         return slots[-1]
 

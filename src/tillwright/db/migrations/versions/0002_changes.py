@@ -32,6 +32,9 @@ def upgrade() -> None:
         sa.Column("tried_at", MOMENT, nullable=False),
         sa.PrimaryKeyConstraint("subscriber", name=op.f("pk_subscriber_backlogs")),
     )
+    with op.batch_alter_table("customers", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("unproven", sa.Boolean(), server_default=sa.false(), nullable=False))
+
     with op.batch_alter_table("daily_sales", schema=None) as batch_op:
         batch_op.alter_column("ordered", existing_type=sa.BIGINT(), type_=sa.Text(), existing_nullable=False)
         batch_op.alter_column("credited", existing_type=sa.BIGINT(), type_=sa.Text(), existing_nullable=False)
