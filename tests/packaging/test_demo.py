@@ -33,7 +33,7 @@ def test_a_newcomer_buys_signs_in_and_comes_back_later(run_demo, tmp_path, page)
         page.locator("input[name=code]").fill(first["Code to try"].split()[0])
         page.keyboard.press("Enter")
         expect(page.get_by_role("button", name="Remove code")).to_be_visible()
-        page.get_by_role("link", name="Check out").click()
+        page.get_by_role("button", name="Check out").click()
         page.get_by_label("Email").fill("newcomer@example.com")
         address = page.get_by_role("group", name="Delivery address")
         typed = {"Full name": "Test Shopper", "Street": "1 High Street", "Town": "London", "Postcode": "SW1A 1AA"}
