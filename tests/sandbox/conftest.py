@@ -59,6 +59,7 @@ class Merchant:
 class Endpoint:
     status: int = 200
     received: list[Any] = field(default_factory=list)
+    parse: Callable[[bytes, str, str], Any] = stripe.Webhook.construct_event
     on_event: Callable[[Any], object] = lambda event: None
 
     def types(self) -> list[str]:
@@ -76,8 +77,13 @@ def sandbox_database(tmp_path: Path) -> str:
 
 
 @pytest.fixture
-def sb(sandbox_database: str, sandbox_clock: SandboxClock) -> Iterator[Sandbox]:
-    sandbox = Sandbox(sandbox_database, clock=sandbox_clock)
+def secret_key() -> str:
+    return "sk_test_sandbox"
+
+
+@pytest.fixture
+def sb(sandbox_database: str, secret_key: str, sandbox_clock: SandboxClock) -> Iterator[Sandbox]:
+    sandbox = Sandbox(sandbox_database, secret_key, clock=sandbox_clock)
     with sandbox.serve():
         yield sandbox
     sandbox.close()
@@ -101,7 +107,7 @@ def endpoint(sb: Sandbox) -> Iterator[Endpoint]:
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             payload = self.rfile.read(int(self.headers["Content-Length"]))
-            event = stripe.Webhook.construct_event(payload, self.headers["Stripe-Signature"], sb.webhook_secret)
+            event = endpoint.parse(payload, self.headers["Stripe-Signature"], sb.webhook_secret)
             endpoint.on_event(event)
             endpoint.received.append(event)
             self.send_response(endpoint.status)

@@ -74,6 +74,29 @@ def test_faults(merchant: Any, sb: Sandbox, fault: Any, error: type[Exception], 
     assert (sb.calls[-1].params, sb.calls[-1].idempotency_key) == (request[0], "key")
 
 
+@pytest.mark.parametrize(("fault", "status"), [("500", "requires_capture"), ("500_after", "succeeded")])
+def test_a_new_key_after_a_saved_500_captures_at_most_once(
+    merchant: Any, v1: Any, sb: Sandbox, fault: Any, status: str
+) -> None:
+    pi, amount = merchant.paid(), {"amount_to_capture": 900}
+    sb.faults.next("POST */capture", fault)
+    for replayed in (None, "true"):
+        with pytest.raises(stripe.APIError) as failure:
+            v1.payment_intents.capture(pi, amount, {"idempotency_key": "first"})
+        assert (failure.value.http_status, failure.value.headers.get("Idempotent-Replayed")) == (500, replayed)
+    assert v1.payment_intents.retrieve(pi).status == status
+    if status == "succeeded":
+        with pytest.raises(stripe.InvalidRequestError) as refusal:
+            v1.payment_intents.capture(pi, amount, {"idempotency_key": "second"})
+        assert refusal.value.code == "payment_intent_unexpected_state"
+        assert refusal.value.error.payment_intent.amount_received == 900
+    else:
+        assert v1.payment_intents.capture(pi, amount, {"idempotency_key": "second"}).amount_received == 900
+    with pytest.raises(stripe.APIError):
+        v1.payment_intents.capture(pi, amount, {"idempotency_key": "first"})
+    assert (sb.dashboard.balance("gbp"), merchant.event_types().count("charge.captured")) == (900, 1)
+
+
 def test_random_faults_repeat_with_their_seed(v1: Any, sb: Sandbox) -> None:
     def outcomes() -> list[str]:
         sb.faults.randomize(7, 0.5)

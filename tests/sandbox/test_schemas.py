@@ -8,6 +8,8 @@ import jsonschema_rs
 import pytest
 
 from tillwright.sandbox import CardDeclinedError, Sandbox
+from tillwright.sandbox.stripe.cards import CHOICES
+from tillwright.sandbox.stripe.methods import METHODS
 
 SCHEMAS = Path(__file__).resolve().parents[2].parent / "shared" / "stripe" / "stripe-schema-subset.json"
 
@@ -34,6 +36,12 @@ def test_replies_match_stripes_schemas(merchant: Any, v1: Any, sb: Sandbox, sand
         refund = check("POST /v1/refunds", v1.refunds.create({"payment_intent": merchant.captured(card)}))
     for card in ("delayed", "delayed_fail", "4242424242424242"):
         check("GET /v1/payment_intents/{intent}", intents.retrieve(merchant.paid(card)))
+    for name in CHOICES.keys() & METHODS.keys():
+        line = merchant.line(currency=str(METHODS[name].currencies).split()[0])
+        options = {name: {"capture_method": "manual"}} if METHODS[name].hold_days else {}
+        pi = sb.pay(merchant.session(line_items=[line], payment_method_options=options).id, name)["payment_intent"]
+        labels = {"shipping": {"name": "Ada", "address": {"city": "Leeds"}}, "expand": ["latest_charge"]}
+        check("GET /v1/payment_intents/{intent}", intents.update(pi, labels))
     sandbox_clock.now += 7 * 86400
     check("GET /v1/refunds/{refund}", v1.refunds.retrieve(refund.id, {"expand": ["charge"]}))
     check("GET /v1/charges/{charge}", v1.charges.retrieve(refund.charge, {"expand": ["refunds"]}))
@@ -43,6 +51,11 @@ def test_replies_match_stripes_schemas(merchant: Any, v1: Any, sb: Sandbox, sand
     [dispute] = check("GET /v1/disputes", v1.disputes.list()).data
     sb.dashboard.close_dispute(dispute.id, won=True)
     check("GET /v1/disputes/{dispute}", v1.disputes.retrieve(dispute.id))
+    for name in ("4242424242424242", "klarna", "paypal", "afterpay_clearpay"):
+        pi = sb.pay(merchant.session(payment_method_options={}).id, name)["payment_intent"]
+        inquiry = sb.dashboard.dispute(pi, inquiry=True)
+        for status in ("needs_response", "under_review", "appeal_needs_response", "appeal_under_review", "won"):
+            sb.dashboard.move_dispute(inquiry["id"], status)
     events = check("GET /v1/events", v1.events.list({"limit": 100})).data
     check("GET /v1/events/{id}", v1.events.retrieve(events[0].id))
 

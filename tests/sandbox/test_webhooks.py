@@ -1,8 +1,9 @@
 from typing import Any
 
 import pytest
+import stripe
 
-from tillwright.sandbox import Sandbox
+from tillwright.sandbox import RefusalError, Sandbox
 
 AUTHORIZED = [
     "payment_intent.created",
@@ -66,3 +67,22 @@ def test_the_background_thread_expires_and_delivers(
         sandbox_clock.now = session.expires_at
         wait_until(endpoint.types)
     assert [event.data.object.id for event in endpoint.received] == [session.id]
+
+
+def test_a_thin_event_is_signed_and_only_names_its_object(merchant: Any, sb: Sandbox, endpoint: Any) -> None:
+    session = merchant.session()
+    client = stripe.StripeClient(sb.secret_key, base_addresses={"api": str(sb.public_url)})
+    endpoint.parse, endpoint.status = client.parse_event_notification, 400
+    assert sb.send_thin_event("checkout.session.completed", session.id) == 400
+    [event] = endpoint.received
+    assert (event.object, event.type, event.livemode) == ("v2.core.event", "v1.checkout.session.completed", False)
+    assert event.fetch_related_object().id == session.id
+    with pytest.raises(ValueError, match="thin event"):
+        stripe.Webhook.construct_event(*sb.thin_event("checkout.session.completed", session.id), sb.webhook_secret)
+
+
+def test_a_thin_event_needs_an_object_and_somewhere_to_go(merchant: Any, sb: Sandbox) -> None:
+    with pytest.raises(RefusalError, match="No such object"):
+        sb.thin_event("payment_intent.succeeded", "pi_missing")
+    with pytest.raises(ValueError, match="webhook_url"):
+        sb.send_thin_event("payment_intent.succeeded", merchant.paid())

@@ -15,7 +15,7 @@ from tillwright.sandbox import wire
 from tillwright.sandbox.database import CONNECTIONS, Database
 from tillwright.sandbox.errors import PaymentError
 from tillwright.sandbox.faults import Faults
-from tillwright.sandbox.stripe import paying
+from tillwright.sandbox.stripe import paying, thin_events, webhooks
 from tillwright.sandbox.stripe.account import Account
 from tillwright.sandbox.stripe.api import SERVER_ERROR, TOO_LARGE, Api, Call
 from tillwright.sandbox.stripe.cards import GOOD_CARD
@@ -25,7 +25,7 @@ from tillwright.sandbox.stripe.ledger import Ledger
 from tillwright.sandbox.stripe.page import PaymentPage
 from tillwright.sandbox.stripe.records import SESSION
 from tillwright.sandbox.stripe.tables import metadata
-from tillwright.sandbox.stripe.webhooks import Webhooks
+from tillwright.sandbox.stripe.webhooks import SignedEvent, Webhooks
 from tillwright.sandbox.wire import Json
 
 _POLL_SECONDS = 0.25
@@ -57,7 +57,8 @@ class Sandbox:
         self._webhooks = Webhooks(self._database, clock, self.faults, webhook_secret)
         self._webhooks.url = webhook_url
         self._webhooks.event_types = webhook_events
-        self._account = Account(self._database, clock, self._webhooks)
+        livemode = secret_key.startswith(("sk_live_", "rk_live_"))
+        self._account = Account(self._database, clock, self._webhooks, livemode=livemode)
         self._workers = ThreadPoolExecutor(CONNECTIONS, "sandbox-worker")
         self._senders = ThreadPoolExecutor(_SENDERS, "sandbox-webhook")
         self._api = Api(self._account, self.faults, self._workers, secret_key)
@@ -109,6 +110,17 @@ class Sandbox:
     def deliver_webhooks(self) -> int:
         """Send what is due, in this thread, and return how many events the endpoint accepted."""
         return self._webhooks.deliver_due()
+
+    def thin_event(self, event_type: str, object_id: str) -> SignedEvent:
+        """What an endpoint that was set up for thin events would be sent about this object."""
+        event = self._account.read(lambda ledger: thin_events.build(ledger, event_type, object_id))
+        return self._webhooks.sign(wire.to_json(event))
+
+    def send_thin_event(self, event_type: str, object_id: str) -> int:
+        """Send a thin event once, in this thread, and return the status of the endpoint's answer."""
+        if self.webhook_url is None:
+            raise ValueError("The sandbox has no webhook_url to send to.")
+        return webhooks.post(self.webhook_url, self.thin_event(event_type, object_id))
 
     def pay(self, session_id_or_url: str, card: str = GOOD_CARD) -> Json:
         """Pay as the page's button does and return the session, or raise a `PaymentError`."""

@@ -22,7 +22,8 @@ _FORGET_EVERY = 3600
 
 
 class Account:
-    def __init__(self, database: Database, clock: Callable[[], float], webhooks: Webhooks) -> None:
+    def __init__(self, database: Database, clock: Callable[[], float], webhooks: Webhooks, *, livemode: bool) -> None:
+        self._livemode = livemode
         self._database = database
         self._clock = clock
         self._webhooks = webhooks
@@ -33,7 +34,7 @@ class Account:
 
     def read(self, work: Callable[[Ledger], Result]) -> Result:
         with self._database.reading() as connection:
-            ledger = Ledger(connection, self.now(), locking=False, on_due=deadlines.meet)
+            ledger = Ledger(connection, self.now(), livemode=self._livemode, locking=False, on_due=deadlines.meet)
             result = work(ledger)
         # A deadline had passed unnoticed. What the reader is told must also be stored.
         return self.write(work) if ledger.has_changes else result
@@ -41,7 +42,7 @@ class Account:
     def write(self, work: Callable[[Ledger], Result], *, caller_sends: str | None = None) -> Result:
         """Commit the work with its events. Events of type `caller_sends` are left for the caller to send."""
         with self._database.writing() as connection:
-            ledger = Ledger(connection, self.now(), locking=True, on_due=deadlines.meet)
+            ledger = Ledger(connection, self.now(), livemode=self._livemode, locking=True, on_due=deadlines.meet)
             result = work(ledger)
             ledger.flush()
             queued = self._webhooks.record(connection, ledger.events, caller_sends)

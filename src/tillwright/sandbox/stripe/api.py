@@ -72,6 +72,9 @@ class Api:
         given = request.headers.get("authorization")
         if given is None:
             raise RefusalError("You did not provide an API key.", status=401)
+        if given.startswith("Bearer pk_"):
+            message = "This API call cannot be made with a publishable API key. Please use a secret API key."
+            raise RefusalError(message, status=403, code="secret_key_required")
         if not hmac.compare_digest(given.encode(), self._authorization):
             raise RefusalError("Invalid API Key provided.", status=401)
 

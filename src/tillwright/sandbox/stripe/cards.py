@@ -1,8 +1,10 @@
-"""The test cards, and the bank debits that stand for every delayed method."""
+"""What a shopper can enter on the payment page: test cards, bank debits and the names of other methods."""
 
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Literal
+
+from tillwright.sandbox.stripe.methods import BANK_DEBITS
 
 GOOD_CARD = "4242424242424242"
 
@@ -11,6 +13,7 @@ GOOD_CARD = "4242424242424242"
 class Card:
     number: str
     outcome: str
+    method: str = "card"
     decline_code: str | None = None
     decline_message: str = "Your card was declined."
     disputed: bool = False
@@ -19,6 +22,10 @@ class Card:
     slow: bool = False
     settles: bool = True
     needs_action: bool = False
+
+    def method_type(self, currency: str) -> str | None:
+        """None for a bank debit in a currency that has none."""
+        return BANK_DEBITS.get(currency) if self.delayed else self.method
 
 
 CARDS = MappingProxyType(
@@ -58,13 +65,17 @@ CARDS = MappingProxyType(
     }
 )
 
-BANK_DEBITS = MappingProxyType(
-    {
-        "aud": "au_becs_debit",
-        "cad": "acss_debit",
-        "eur": "sepa_debit",
-        "gbp": "bacs_debit",
-        "nzd": "nz_bank_account",
-        "usd": "us_bank_account",
-    }
+_OTHER_METHODS = (
+    Card("affirm", "Affirm, which can be held for 30 days", "affirm"),
+    Card("afterpay_clearpay", "Afterpay or Clearpay, which can be held for 13 days", "afterpay_clearpay"),
+    Card("bancontact", "Bancontact, which pays at once", "bancontact", refunds="start_pending"),
+    Card("blik", "BLIK, which pays at once", "blik"),
+    Card("cashapp", "Cash App Pay, which can be held for 7 days", "cashapp"),
+    Card("ideal", "iDEAL, which pays at once", "ideal", refunds="start_pending"),
+    Card("klarna", "Klarna, which can be held for 28 days", "klarna"),
+    Card("mobilepay", "MobilePay, which can be held but is captured only in full", "mobilepay"),
+    Card("paypal", "PayPal, which can be held for 10 days", "paypal"),
+    Card("twint", "TWINT, which pays at once", "twint"),
 )
+
+CHOICES = MappingProxyType({**CARDS, **{card.number: card for card in _OTHER_METHODS}})

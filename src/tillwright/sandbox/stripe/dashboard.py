@@ -41,18 +41,22 @@ class Dashboard:
     def fail_refund(self, refund_id: str) -> Json:
         return self._act(REFUND, refund_id, refunds.fail)
 
-    def dispute(self, pi: str, amount: int | None = None) -> Json:
-        return self._act(INTENT, pi, partial(disputes.create, amount=_amount("amount", amount).get("amount")))
+    def dispute(self, pi: str, amount: int | None = None, *, inquiry: bool = False) -> Json:
+        disputed = _amount("amount", amount).get("amount")
+        return self._act(INTENT, pi, partial(disputes.create, amount=disputed, inquiry=inquiry))
+
+    def move_dispute(self, dispute_id: str, status: str) -> Json:
+        return self._act(DISPUTE, dispute_id, partial(disputes.move, status=status))
 
     def close_dispute(self, dispute_id: str, won: bool) -> Json:
         return self._act(DISPUTE, dispute_id, partial(disputes.close, won=won))
 
     def balance(self, currency: str) -> int:
-        """Captured, less refunds that have not failed and disputes that were not won."""
+        """Captured, less refunds that have not failed and chargebacks that were not won."""
         charges = [each for each in self.objects(CHARGE) if each["currency"] == currency.lower()]
         disputed = [each for each in self.objects(DISPUTE) if each["currency"] == currency.lower()]
         kept: int = sum(charge["amount_captured"] - charge["amount_refunded"] for charge in charges)
-        withdrawn: int = sum(dispute["amount"] for dispute in disputed if dispute["status"] != "won")
+        withdrawn: int = sum(each["amount"] for each in disputed if disputes.has_withdrawn_funds(each["status"]))
         return kept - withdrawn
 
     def objects(self, kind: str) -> list[Json]:

@@ -15,7 +15,7 @@ def meet(ledger: Ledger, record: Record) -> None:
     elif state == (INTENT, "requires_action"):
         paying.charge_for(ledger, record)
     elif state == (INTENT, "processing") and intents.card_of(record).slow:
-        paying.approve_card(ledger, record)
+        paying.approve(ledger, record)
     elif state == (INTENT, "processing"):
         intents.settle(ledger, record, succeed=intents.card_of(record).settles)
     elif state == (REFUND, "pending"):

@@ -1,7 +1,7 @@
 """What Stripe's API refuses."""
 
 from tillwright.sandbox.errors import SandboxError
-from tillwright.sandbox.wire import Headers, Reply, to_json
+from tillwright.sandbox.wire import Headers, Json, Reply, to_json
 
 
 class RefusalError(SandboxError):
@@ -15,15 +15,23 @@ class RefusalError(SandboxError):
         category: str = "invalid_request_error",
         code: str | None = None,
         param: str | None = None,
+        payment_intent: Json | None = None,
     ) -> None:
         super().__init__(message)
         self.status = status
         self.category = category
         self.code = code
         self.param = param
+        self.payment_intent = payment_intent
 
     def reply(self, headers: Headers = ()) -> Reply:
-        fields = {"type": self.category, "message": str(self), "code": self.code, "param": self.param}
+        fields = {
+            "type": self.category,
+            "message": str(self),
+            "code": self.code,
+            "param": self.param,
+            "payment_intent": self.payment_intent,
+        }
         error = {name: value for name, value in fields.items() if value is not None}
         return Reply(self.status, to_json({"error": error}), headers)
 

@@ -1,16 +1,16 @@
 """A PaymentIntent's life after the shopper has paid: capture, void, lapse, settlement."""
 
-from tillwright.sandbox.stripe import currencies, disputes
-from tillwright.sandbox.stripe.cards import CARDS, Card
+from tillwright.sandbox.stripe import currencies, disputes, labels
+from tillwright.sandbox.stripe.cards import CHOICES, Card
 from tillwright.sandbox.stripe.errors import RefusalError
 from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.methods import METHODS
 from tillwright.sandbox.stripe.records import CHARGE, SESSION, Record
-from tillwright.sandbox.stripe.shapes import merge_metadata
 from tillwright.sandbox.wire import Json
 
 
 def card_of(intent: Record) -> Card:
-    return CARDS[intent.notes["card"]]
+    return CHOICES[intent.notes["card"]]
 
 
 def capture(ledger: Ledger, intent: Record, params: Json) -> Record:
@@ -22,9 +22,13 @@ def capture(ledger: Ledger, intent: Record, params: Json) -> Record:
     if amount > intent["amount_capturable"]:
         message = "The amount to capture is greater than this PaymentIntent's amount_capturable."
         raise RefusalError(message, code="amount_too_large", param="amount_to_capture")
+    method = METHODS[ledger.get(CHARGE, intent["latest_charge"])["payment_method_details"]["type"]]
+    if amount < intent["amount_capturable"] and not method.captures_in_part:
+        message = f"Payments made with {method.type} can only be captured in full."
+        raise RefusalError(message, param="amount_to_capture")
     currencies.check_step(amount, intent["currency"], "amount_to_capture")
     currencies.check_chargeable(amount, intent["currency"], "amount_to_capture")
-    ledger.change(intent, metadata=merge_metadata(intent["metadata"], params.get("metadata")))
+    labels.update(ledger, intent, params)
     mark_received(ledger, intent, amount, "charge.captured")
     return intent
 
@@ -94,4 +98,5 @@ def _require(intent: Record, status: str, action: str) -> None:
             f"This PaymentIntent could not be {action} because it has a status of {intent['status']}. "
             f"Only a PaymentIntent with a status of {status} may be {action}.",
             code="payment_intent_unexpected_state",
+            payment_intent=intent.body,
         )

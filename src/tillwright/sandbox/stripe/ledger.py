@@ -37,11 +37,13 @@ class Ledger:
         connection: Connection,
         now: int,
         *,
+        livemode: bool,
         locking: bool,
         on_due: Callable[["Ledger", Record], None],
     ) -> None:
         self.connection = connection
         self.now = now
+        self.livemode = livemode
         self.events: list[Json] = []
         self._locking = locking and has_row_locks(connection)
         self._on_due = on_due
@@ -113,7 +115,7 @@ class Ledger:
                 "api_version": API_VERSION,
                 "created": self.now,
                 "data": {"object": dict(record.body)},  # changes replace values, so a shallow copy holds
-                "livemode": False,
+                "livemode": self.livemode,
                 "pending_webhooks": 1,
                 "request": {"id": None, "idempotency_key": None},
                 "type": event_type,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tillwright.sandbox.errors import CardDeclinedError, PaymentError
 from tillwright.sandbox.stripe import currencies, forms, paying, sessions
 from tillwright.sandbox.stripe.account import Account
-from tillwright.sandbox.stripe.cards import CARDS, GOOD_CARD
+from tillwright.sandbox.stripe.cards import CHOICES, GOOD_CARD
 from tillwright.sandbox.stripe.errors import NotFoundError
 from tillwright.sandbox.stripe.ledger import Ledger
 from tillwright.sandbox.stripe.records import SESSION, Record
@@ -104,7 +104,7 @@ def _view(session: Record) -> Json:
         "lines": sessions.line_items(session),
         "total": session["amount_total"],
         "money": partial(currencies.display, currency=session["currency"]),
-        "cards": [card for card in CARDS.values() if paying.is_offered(session, card)],
+        "cards": [card for card in CHOICES.values() if paying.is_offered(session, card)],
         "good_card": GOOD_CARD,
         "cancel_url": session["cancel_url"],
         "success_url": _success_url(session),

@@ -4,6 +4,7 @@ from tillwright.sandbox.stripe.shapes import (
     Shape,
     array,
     boolean,
+    clearable,
     currency,
     email,
     fields,
@@ -20,6 +21,9 @@ _EXPAND = array(text())
 _OPTIONAL_TEXT = text(may_be_empty=True)
 _OFF = fields("enabled", enabled=only(False))
 _HELD = fields(capture_method=one_of("manual"))
+# Besides cards. Stripe takes the option for each of these, whether or not the session offers it.
+_HELD_ON_REQUEST = """affirm afterpay_clearpay alma amazon_pay billie cashapp kakao_pay klarna kr_card link mobilepay
+    naver_pay payco paypal revolut_pay samsung_pay satispay scalapay sequra sunbit"""
 
 _METHOD_TYPES = array(
     one_of(
@@ -50,23 +54,28 @@ _LINE_ITEM = fields(
         product_data=fields("name", name=text(250), description=text(), images=array(url, 8), metadata=metadata),
     ),
 )
-_SHIPPING = fields(
-    "address",
-    "name",
-    name=text(),
-    carrier=_OPTIONAL_TEXT,
-    phone=_OPTIONAL_TEXT,
-    tracking_number=_OPTIONAL_TEXT,
-    address=fields(
-        "line1",
+
+
+def _shipping(*required_in_address: str) -> Shape:
+    address = fields(
+        *required_in_address,
         line1=text(),
         line2=_OPTIONAL_TEXT,
         city=_OPTIONAL_TEXT,
         state=_OPTIONAL_TEXT,
         postal_code=_OPTIONAL_TEXT,
         country=text(2),
-    ),
-)
+    )
+    return fields(
+        "address",
+        "name",
+        address=address,
+        name=text(),
+        carrier=_OPTIONAL_TEXT,
+        phone=_OPTIONAL_TEXT,
+        tracking_number=_OPTIONAL_TEXT,
+    )
+
 
 CREATE_SESSION = fields(
     "line_items",
@@ -97,7 +106,7 @@ CREATE_SESSION = fields(
         description=text(1000),
         metadata=metadata,
         receipt_email=email,
-        shipping=_SHIPPING,
+        shipping=_shipping("line1"),
         statement_descriptor_suffix=text(22),
         transfer_group=text(),
     ),
@@ -107,11 +116,7 @@ CREATE_SESSION = fields(
             request_multicapture=one_of("if_available never"),
             request_three_d_secure=one_of("automatic"),
         ),
-        affirm=_HELD,
-        afterpay_clearpay=_HELD,
-        cashapp=_HELD,
-        klarna=_HELD,
-        link=_HELD,
+        **dict.fromkeys(_HELD_ON_REQUEST.split(), _HELD),
     ),
     phone_number_collection=_OFF,
     submit_type=one_of("auto book donate pay"),
@@ -130,7 +135,10 @@ LIST_SESSIONS = _paged(created=time_range, payment_intent=text(), status=one_of(
 LIST_INTENTS = _paged(created=time_range)
 LIST_BY_PAYMENT = _paged(created=time_range, payment_intent=text(), charge=text())
 LIST_EVENTS = _paged(created=time_range, type=text(), types=array(text(), 20))
-CAPTURE = fields(amount_to_capture=integer(1), expand=_EXPAND, final_capture=only(True), metadata=metadata)
+CAPTURE = fields(amount_to_capture=integer(1), expand=_EXPAND, final_capture=only(True), metadata=clearable(metadata))
+UPDATE_INTENT = fields(
+    description=clearable(text(1000)), expand=_EXPAND, metadata=clearable(metadata), shipping=clearable(_shipping())
+)
 CANCEL = fields(cancellation_reason=one_of("abandoned duplicate fraudulent requested_by_customer"), expand=_EXPAND)
 CREATE_REFUND = fields(
     amount=integer(1),

@@ -1,15 +1,15 @@
 """The shopper submits the payment form."""
 
 from tillwright.sandbox.errors import CardDeclinedError, PaymentError, SessionExpiredError, UnusableCardError
-from tillwright.sandbox.stripe import intents
-from tillwright.sandbox.stripe.cards import BANK_DEBITS, CARDS, Card
+from tillwright.sandbox.stripe import intents, labels
+from tillwright.sandbox.stripe.cards import CHOICES, Card
 from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.methods import METHODS
 from tillwright.sandbox.stripe.records import CHARGE, INTENT, SESSION, Record, new_id
 from tillwright.sandbox.stripe.shapes import merge_metadata
 from tillwright.sandbox.wire import Json
 
 COMPLETED = "checkout.session.completed"
-AUTHORIZATION_LIFE = 7 * 24 * 3600
 DEBIT_SETTLES_AFTER = 3 * 60
 
 
@@ -22,7 +22,7 @@ def pay(ledger: Ledger, session: Record, number: str) -> PaymentError | None:
     if session["amount_total"] == 0:
         ledger.change(session, payment_status="no_payment_required")
     else:
-        card = CARDS.get("".join(number.split()))
+        card = CHOICES.get("".join(number.split()))
         if card is None:
             return UnusableCardError("That is not a test card. Use one from the list.")
         if not is_offered(session, card):
@@ -40,11 +40,7 @@ def pay(ledger: Ledger, session: Record, number: str) -> PaymentError | None:
 
 
 def is_offered(session: Record, card: Card) -> bool:
-    return _method_type(session, card) in session["payment_method_types"]
-
-
-def _method_type(session: Record, card: Card) -> str | None:
-    return BANK_DEBITS.get(session["currency"]) if card.delayed else "card"
+    return card.method_type(session["currency"]) in session["payment_method_types"]
 
 
 def _email(session: Record) -> str:
@@ -79,24 +75,25 @@ def charge_for(ledger: Ledger, intent: Record) -> None:
         ledger.emit("charge.pending", charge)
         ledger.emit("payment_intent.processing", intent)
     else:
-        approve_card(ledger, intent)
+        approve(ledger, intent)
 
 
-def approve_card(ledger: Ledger, intent: Record) -> None:
-    if "manual" in (intent["capture_method"], intent["payment_method_options"]["card"].get("capture_method")):
-        _authorize(ledger, intent, ledger.get(CHARGE, intent["latest_charge"]))
+def approve(ledger: Ledger, intent: Record) -> None:
+    charge = ledger.get(CHARGE, intent["latest_charge"])
+    options = intent["payment_method_options"].get(charge["payment_method_details"]["type"], {})
+    if "manual" in (intent["capture_method"], options.get("capture_method")):
+        _authorize(ledger, intent, charge)
     else:
         intents.mark_received(ledger, intent, intent["amount"], "charge.succeeded")
 
 
 def _authorize(ledger: Ledger, intent: Record, charge: Record) -> None:
-    deadline = ledger.now + AUTHORIZATION_LIFE
-    card = {
-        **charge["payment_method_details"]["card"],
-        "amount_authorized": intent["amount"],
-        "capture_before": deadline,
-    }
-    ledger.change(charge, status="succeeded", paid=True, payment_method_details={"type": "card", "card": card})
+    details = charge["payment_method_details"]
+    deadline = METHODS[details["type"]].hold_ends(ledger.now)
+    if details["type"] == "card":  # no other method says when its hold ends
+        card = {**details["card"], "amount_authorized": intent["amount"], "capture_before": deadline}
+        details = {**details, "card": card}
+    ledger.change(charge, status="succeeded", paid=True, payment_method_details=details)
     ledger.change(intent, status="requires_capture", amount_capturable=intent["amount"])
     ledger.schedule(intent, deadline)
     ledger.emit("charge.succeeded", charge)
@@ -105,7 +102,7 @@ def _authorize(ledger: Ledger, intent: Record, charge: Record) -> None:
 
 def _create_intent(ledger: Ledger, session: Record) -> Record:
     asked = session.notes["intent"]
-    echoed = ("description", "receipt_email", "shipping", "statement_descriptor_suffix", "transfer_group")
+    echoed = ("description", "receipt_email", "statement_descriptor_suffix", "transfer_group")
     body = {
         "id": new_id("pi"),
         "object": INTENT,
@@ -121,12 +118,13 @@ def _create_intent(ledger: Ledger, session: Record) -> Record:
         "customer": None,
         "last_payment_error": None,
         "latest_charge": None,
-        "livemode": False,
+        "livemode": ledger.livemode,
         "metadata": merge_metadata({}, asked.get("metadata")),
         "next_action": None,
         "payment_method": None,
         "payment_method_options": session["payment_method_options"],
         "payment_method_types": session["payment_method_types"],
+        "shipping": labels.shipping(asked.get("shipping")),
         "status": "requires_payment_method",
     }
     intent = ledger.add(body, session.family)
@@ -136,9 +134,9 @@ def _create_intent(ledger: Ledger, session: Record) -> Record:
 
 
 def _create_charge(ledger: Ledger, session: Record, intent: Record, card: Card) -> Record:
-    method = str(_method_type(session, card))
+    method = str(card.method_type(session["currency"]))
     body = {
-        "id": new_id("py" if card.delayed else "ch"),
+        "id": new_id("ch" if method == "card" else "py"),
         "object": CHARGE,
         "amount": intent["amount"],
         "amount_captured": 0,
@@ -151,29 +149,20 @@ def _create_charge(ledger: Ledger, session: Record, intent: Record, card: Card) 
         "disputed": False,
         "failure_code": None,
         "failure_message": None,
-        "livemode": False,
+        "livemode": ledger.livemode,
         "metadata": intent["metadata"],
         "paid": False,
         "payment_intent": intent.id,
         "payment_method": new_id("pm"),
-        "payment_method_details": {"type": method, method: _method_details(card)},
+        "payment_method_details": {"type": method, method: _method_details(method, card)},
         "receipt_url": None,
         "refunded": False,
+        "shipping": intent["shipping"],
         "status": "pending",
     }
     return ledger.add(body, session.family)
 
 
-def _method_details(card: Card) -> Json:
-    if card.delayed:
-        return {"last4": "6789"}
-    return {
-        "brand": "visa",
-        "country": "US",
-        "exp_month": 12,
-        "exp_year": 2034,
-        "funding": "credit",
-        "last4": card.number[-4:],
-        "multicapture": {"status": "unavailable"},
-        "network": "visa",
-    }
+def _method_details(method: str, card: Card) -> Json:
+    details = dict(METHODS[method].details)
+    return {**details, "last4": card.number[-4:]} if method == "card" else details

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tillwright.sandbox.stripe import events, intents, parameters, refunds, sessions
+from tillwright.sandbox.stripe import events, intents, labels, parameters, refunds, sessions
 from tillwright.sandbox.stripe.errors import RefusalError
 from tillwright.sandbox.stripe.expansion import list_of
 from tillwright.sandbox.stripe.ledger import Ledger
@@ -63,6 +63,10 @@ def _list_line_items(ledger: Ledger, given: Arguments) -> Json:
     return page_of_items(sessions.line_items(ledger.get(SESSION, given.object_id)), given.params, given.path)
 
 
+def _update_intent(ledger: Ledger, given: Arguments) -> Json:
+    return labels.update(ledger, ledger.get(INTENT, given.object_id), given.params).body
+
+
 def _capture(ledger: Ledger, given: Arguments) -> Json:
     return intents.capture(ledger, ledger.get(INTENT, given.object_id), given.params).body
 
@@ -92,6 +96,7 @@ _ROUTES = (
     _route("GET /v1/checkout/sessions/{id}/line_items", parameters.LIST_LINE_ITEMS, "item", _list_line_items),
     _retrieval("/v1/payment_intents", INTENT),
     _listing("/v1/payment_intents", INTENT, parameters.LIST_INTENTS),
+    _route("POST /v1/payment_intents/{id}", parameters.UPDATE_INTENT, INTENT, _update_intent),
     _route("POST /v1/payment_intents/{id}/capture", parameters.CAPTURE, INTENT, _capture),
     _route("POST /v1/payment_intents/{id}/cancel", parameters.CANCEL, INTENT, _cancel),
     _retrieval("/v1/charges", CHARGE),

@@ -1,9 +1,9 @@
 """Checkout Sessions: creating and expiring them."""
 
 from tillwright.sandbox.stripe import currencies, intents
-from tillwright.sandbox.stripe.cards import BANK_DEBITS
 from tillwright.sandbox.stripe.errors import ParameterError, RefusalError
 from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.methods import METHODS
 from tillwright.sandbox.stripe.records import INTENT, SESSION, Record, new_id
 from tillwright.sandbox.stripe.shapes import merge_metadata
 from tillwright.sandbox.wire import Json
@@ -35,8 +35,8 @@ def create(ledger: Ledger, params: Json, public_url: str) -> Record:
             "Pass managed_payments[enabled]=false."
         )
     currency, total = _price(params)
-    session_id = new_id("cs_test")
-    card_options = params.get("payment_method_options", {}).get("card", {})
+    session_id = new_id("cs_live" if ledger.livemode else "cs_test")
+    offered = _offered_methods(params, currency)
     body = {
         "id": session_id,
         "object": SESSION,
@@ -51,11 +51,11 @@ def create(ledger: Ledger, params: Json, public_url: str) -> Record:
         "customer_details": None,
         "discounts": [],
         "expires_at": _expiry(params, ledger.now),
-        "livemode": False,
+        "livemode": ledger.livemode,
         "metadata": merge_metadata({}, params.get("metadata")),
         "payment_intent": None,
-        "payment_method_options": {"card": {"request_three_d_secure": "automatic", **card_options}},
-        "payment_method_types": _offered_methods(params, currency),
+        "payment_method_options": _method_options(params, offered),
+        "payment_method_types": offered,
         "payment_status": "unpaid",
         "shipping_cost": None,
         "shipping_options": [],
@@ -141,12 +141,17 @@ def _expiry(params: Json, now: int) -> int:
 
 
 def _offered_methods(params: Json, currency: str) -> list[str]:
-    eligible = ["card"]
-    if currency in BANK_DEBITS and params.get("payment_intent_data", {}).get("capture_method") != "manual":
-        eligible.append(BANK_DEBITS[currency])
+    must_hold = params.get("payment_intent_data", {}).get("capture_method") == "manual"
+    eligible = [each.type for each in METHODS.values() if each.takes(currency) and (each.hold_days or not must_hold)]
     allowed = params.get("allowed_payment_method_types", eligible)
     excluded = params.get("excluded_payment_method_types", ())
     offered = [method for method in eligible if method in allowed and method not in excluded]
     if not offered:
         raise ParameterError("No valid payment method types for this Checkout Session.")
     return offered
+
+
+def _method_options(params: Json, offered: list[str]) -> Json:
+    asked = params.get("payment_method_options", {})
+    card = {"request_three_d_secure": "automatic", **asked.get("card", {})}
+    return {**{method: asked[method] for method in offered if method in asked}, "card": card}

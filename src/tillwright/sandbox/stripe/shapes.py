@@ -61,6 +61,11 @@ def only(simulated: bool) -> Shape:
     return check
 
 
+def clearable(shape: Shape) -> Shape:
+    """Also takes an empty string, which asks for the value to be removed."""
+    return lambda value, param: value if value == "" else shape(value, param)
+
+
 def one_of(listing: str) -> Shape:
     choices = tuple(listing.split())
 

@@ -11,7 +11,7 @@ from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import urlsplit, urlunsplit
 
 from sqlalchemy import Connection, bindparam, insert, select, update
@@ -49,6 +49,11 @@ class Delivery:
     payload: str
 
 
+class SignedEvent(NamedTuple):
+    body: bytes
+    signature: str  # the Stripe-Signature header
+
+
 class Webhooks:
     def __init__(self, database: Database, clock: Callable[[], float], faults: Faults, secret: str) -> None:
         self.url: str | None = None
@@ -58,6 +63,11 @@ class Webhooks:
         self._clock = clock
         self._faults = faults
         self._secret = secret.encode()
+
+    def sign(self, payload: str) -> SignedEvent:
+        body, timestamp = payload.encode(), int(time.time())
+        digest = hmac.new(self._secret, b"%d.%b" % (timestamp, body), hashlib.sha256).hexdigest()
+        return SignedEvent(body, f"t={timestamp},v1={digest}")
 
     def will_send(self, event_type: str) -> bool:
         return self._faults.webhooks != "hold" and self._will_queue(event_type)
@@ -137,30 +147,29 @@ class Webhooks:
             return "dropped"
         if mode == "hold" or url is None:
             return "failed"
-        answers = [self._post(url, delivery) for _ in range(2 if mode == "repeat" else 1)]
+        answers = [self._is_accepted(url, delivery) for _ in range(2 if mode == "repeat" else 1)]
         return "accepted" if any(answers) else "failed"
 
-    def _post(self, url: str, delivery: Delivery) -> bool:
-        payload = delivery.payload.encode()
-        timestamp = int(time.time())
-        signature = hmac.new(self._secret, b"%d.%b" % (timestamp, payload), hashlib.sha256).hexdigest()
-        headers = {
-            "Content-Type": "application/json; charset=utf-8",
-            "Stripe-Signature": f"t={timestamp},v1={signature}",
-        }
-        # http.client follows no redirect and no proxy setting, and a redirect is a failure at Stripe too.
-        target = urlsplit(url)
-        connect = http.client.HTTPSConnection if target.scheme == "https" else http.client.HTTPConnection
-        path = urlunsplit(("", "", target.path or "/", target.query, ""))
+    def _is_accepted(self, url: str, delivery: Delivery) -> bool:
         try:
-            with closing(connect(target.netloc, timeout=ANSWER_TIMEOUT)) as connection:
-                connection.request("POST", path, payload, headers)
-                with connection.getresponse() as response:
-                    response.read(65536)
+            return 200 <= post(url, self.sign(delivery.payload)) < 300
         except (OSError, http.client.HTTPException) as error:
             _log.info("Sandbox webhook %s was not delivered: %s", delivery.event_id, error)
             return False
-        return 200 <= response.status < 300
+
+
+def post(url: str, event: SignedEvent) -> int:
+    """Send one event, and return the status of the answer."""
+    headers = {"Content-Type": "application/json; charset=utf-8", "Stripe-Signature": event.signature}
+    # http.client follows no redirect and no proxy setting, and a redirect is a failure at Stripe too.
+    target = urlsplit(url)
+    connect = http.client.HTTPSConnection if target.scheme == "https" else http.client.HTTPConnection
+    path = urlunsplit(("", "", target.path or "/", target.query, ""))
+    with closing(connect(target.netloc, timeout=ANSWER_TIMEOUT)) as connection:
+        connection.request("POST", path, event.body, headers)
+        with connection.getresponse() as response:
+            response.read(65536)
+    return response.status
 
 
 def _retry_at(delivery: Delivery, now: int) -> int | None:
