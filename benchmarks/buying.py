@@ -10,7 +10,7 @@ from tillwright import Shop
 from tillwright.carts.views import Cart
 from tillwright.checkout.records import Checkout
 from tillwright.demo.trading import TEST_CARD, Pay
-from tillwright.fields import Units
+from tillwright.values.fields import Units
 
 
 def new_key() -> str:

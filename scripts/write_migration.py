@@ -13,8 +13,8 @@ from alembic.operations import Operations
 from sqlalchemy import False_, True_, create_engine
 
 import tillwright.shop  # noqa: F401  (defines every table)
-from tillwright.db import migrate, schema
-from tillwright.db.migrations import steps
+from tillwright.runtime.db import migrate, schema
+from tillwright.runtime.db.migrations import steps
 
 RELEASED = "0001"
 TARGET = Path(steps.__file__).with_name("versions") / f"{migrate.FORMAT}_changes.py"
@@ -23,7 +23,7 @@ TEMPLATE = f'''"""Written by `make migration` from the tables. Changes to rows a
 import sqlalchemy as sa
 from alembic import op
 
-from tillwright.db.migrations import steps
+from tillwright.runtime.db.migrations import steps
 
 revision = "{migrate.FORMAT}"
 down_revision = "{RELEASED}"

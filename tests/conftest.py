@@ -15,9 +15,9 @@ from benchmarks.postgres import postgres_program, postgres_server
 from tests.support.market import open_market
 from tests.support.servers import missing, serving
 from tillwright import create_app
-from tillwright.clock import ManualClock
-from tillwright.db import Database
-from tillwright.db.migrate import migrate
+from tillwright.runtime.clock import ManualClock
+from tillwright.runtime.db import Database
+from tillwright.runtime.db.migrate import migrate
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

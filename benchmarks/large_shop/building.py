@@ -18,12 +18,12 @@ from benchmarks.tillwright.command_line import CommandLine
 from benchmarks.tillwright.seeding import seed_tillwright
 from tillwright import Settings, Shop
 from tillwright.cli.demo import sandbox_payments
-from tillwright.clock import ManualClock, system_clock
-from tillwright.db import Database
-from tillwright.db.schema import metadata
 from tillwright.inventory.tables import movements, stock
-from tillwright.outbox.events import Event, event_feed, events
 from tillwright.reports.sales import roll_up
+from tillwright.runtime.clock import ManualClock, system_clock
+from tillwright.runtime.db import Database
+from tillwright.runtime.db.schema import metadata
+from tillwright.runtime.outbox.events import Event, event_feed, events
 
 ORIGINALS = 250
 LONGEST_HISTORY = timedelta(days=365)

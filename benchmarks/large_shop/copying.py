@@ -31,10 +31,10 @@ from sqlalchemy import (
 from benchmarks.errors import BenchmarkError
 from benchmarks.large_shop.history import MARK
 from tillwright.checkout.timing import IDEMPOTENCY_KEYS_KEPT
-from tillwright.db.schema import Json, Moment, metadata
 from tillwright.jobs.cleanup import GUEST_CART_KEPT
 from tillwright.notifications import mailbox
 from tillwright.orders.placing import digest
+from tillwright.runtime.db.schema import Json, Moment, metadata
 
 _SHARED = ("job_runs", "document_sellers", "daily_sales")  # these grow, but not with each order
 # Numbers that count up, beside integer primary keys, with the columns that split them into series.

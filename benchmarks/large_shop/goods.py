@@ -6,10 +6,10 @@ from itertools import count, islice
 
 from benchmarks.catalog import STANDARD_ITEMS
 from tillwright import Shop
-from tillwright.catalog import search, store
+from tillwright.catalog import search, stored_products
 from tillwright.catalog.types import Product, Variant
-from tillwright.ids import new_id
 from tillwright.inventory import levels, locations
+from tillwright.values.ids import new_id
 
 _STYLES = ("Plain", "Ribbed", "Striped", "Classic", "Tall", "Small", "Heavy", "Folding", "Rustic", "Speckled")
 _MATERIALS = ("oak", "linen", "brass", "glass", "wool", "steel", "stoneware", "cotton", "cork", "walnut", "enamel")
@@ -22,8 +22,8 @@ def add_goods(shop: Shop, skus: int) -> None:
     goods = _goods(skus)
     while batch := list(islice(goods, _BATCH)):
         with shop.ctx.write() as tx:
-            store.lock_catalog(tx)
-            store.save(tx, [product for product, _ in batch])
+            stored_products.lock_catalog(tx)
+            stored_products.save(tx, [product for product, _ in batch])
             counts = {(v.sku, locations.MAIN): stock for product, stock in batch for v in product.variants}
             levels.set_on_hand(tx, counts, "Opening stock")
 

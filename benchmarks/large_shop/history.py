@@ -9,11 +9,11 @@ from unittest.mock import patch
 
 from benchmarks import catalog
 from benchmarks.buying import Buyer
-from tillwright import ids
-from tillwright.clock import ManualClock
 from tillwright.customers.records import NewCustomer
 from tillwright.demo import stories
 from tillwright.demo.trading import TEST_CARD
+from tillwright.runtime.clock import ManualClock
+from tillwright.values import ids
 
 # In every id, name and email that a copy must change. Nothing made at a real time has it.
 MARK = "_0000000"

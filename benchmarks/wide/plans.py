@@ -10,8 +10,8 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.wide.cases import Call, TookTooLong
-from tillwright.db import Database, Tx
-from tillwright.db.schema import metadata
+from tillwright.runtime.db import Database, Tx
+from tillwright.runtime.db.schema import metadata
 
 LARGE_ROWS = 5_000
 _STEPS_PER_ROW = 10  # of SQLite's virtual machine, roughly

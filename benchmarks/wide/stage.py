@@ -22,12 +22,12 @@ from tillwright.checkout import records, release
 from tillwright.checkout.confirm import act_on
 from tillwright.cli.local_stripe import sandbox_for
 from tillwright.customers import tokens
-from tillwright.db.schema import replacing
 from tillwright.demo.trading import TEST_CARD
 from tillwright.notifications import deliveries
 from tillwright.orders import loading
-from tillwright.outbox import events, subscribers, tasks
 from tillwright.payments.provider import Prompt
+from tillwright.runtime.db.schema import replacing
+from tillwright.runtime.outbox import events, subscribers, tasks
 from tillwright.sandbox import Sandbox, loopback
 
 PASSWORD = "a sample password"

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tillwright.settings import Settings
+    from tillwright.runtime.settings import Settings
     from tillwright.shop import Shop
     from tillwright.web.app import create_app
 
@@ -14,7 +14,7 @@ __version__ = "0.1.0"
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `tillwright --help` pays for neither SQL nor HTTP.
-    homes = {"Settings": "settings", "Shop": "shop", "create_app": "web.app"}
+    homes = {"Settings": "runtime.settings", "Shop": "shop", "create_app": "web.app"}
     if name not in homes:
         raise AttributeError(name)
     return getattr(import_module(f"tillwright.{homes[name]}"), name)

@@ -6,10 +6,6 @@ from pathlib import Path
 from typing import Self, TypedDict, Unpack
 
 from tillwright import profile
-from tillwright.clock import Clock, system_clock
-from tillwright.context import Context
-from tillwright.db import Database, migrate
-from tillwright.db.backup import back_up
 from tillwright.errors import SetupError
 from tillwright.facade import (
     after_sale,
@@ -25,9 +21,13 @@ from tillwright.inventory import locations
 from tillwright.payments.methods import configured_provider
 from tillwright.payments.provider import Provider
 from tillwright.pricing import STAGES, Stage, TaxProvider
-from tillwright.settings import Settings
-from tillwright.throttle import Throttle
-from tillwright.validation import checked
+from tillwright.runtime.clock import Clock, system_clock
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Database, migrate
+from tillwright.runtime.db.backup import back_up
+from tillwright.runtime.settings import Settings
+from tillwright.runtime.throttle import Throttle
+from tillwright.runtime.validation import checked
 
 
 class Options(TypedDict, total=False):

@@ -7,7 +7,7 @@ from tests.support.market import ADDRESS, at_once, key, units
 from tillwright.accounts import recovery
 from tillwright.customers import records, tokens
 from tillwright.errors import Conflict, InvalidInput, NotFound, NotSignedIn, TooManyAttempts
-from tillwright.outbox import events
+from tillwright.runtime.outbox import events
 
 EMAIL, PASSWORD, NEW_PASSWORD = "pat@example.com", "a long password", "another long password"
 STORE = "/api/store"

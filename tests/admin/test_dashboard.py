@@ -8,8 +8,8 @@ from sqlalchemy.dialects import sqlite
 
 from tests.support.market import units
 from tillwright import alerts
-from tillwright.outbox import tasks
 from tillwright.reports import attention, sales
+from tillwright.runtime.outbox import tasks
 
 
 @pytest.mark.both_databases

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tests.admin.clerk import PASSWORD, Page
 from tests.support.market import ADDRESS, at_once, units
-from tillwright.db.idempotency import idempotency_keys
+from tillwright.runtime.db.idempotency import idempotency_keys
 
 
 def test_money_fields_take_what_people_type_and_refuse_the_rest(market, shop, owner):

@@ -6,8 +6,8 @@ import pytest
 
 from tests.transfer.sheets import catalog_of, exported
 from tillwright import Shop
-from tillwright.clock import ManualClock
 from tillwright.errors import InvalidInput
+from tillwright.runtime.clock import ManualClock
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy import select
 
 from tests.support.market import units
-from tillwright.db.schema import metadata
 from tillwright.errors import Refusal
+from tillwright.runtime.db.schema import metadata
 
 CAPTURE, VOID, REFUND = "POST /v1/payment_intents/*/capture", "POST /v1/payment_intents/*/cancel", "POST /v1/refunds"
 EVERY_ATTEMPT = 3  # the adapter's own tries within one call

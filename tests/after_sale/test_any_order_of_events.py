@@ -24,7 +24,7 @@ from hypothesis.stateful import (
 
 from tests.after_sale.steps import balance, outcomes, received, refused
 from tests.support.market import open_market, units
-from tillwright.clock import ManualClock
+from tillwright.runtime.clock import ManualClock
 
 SKUS = ("A", "B", "C")
 LOCATIONS = ("main", "north")

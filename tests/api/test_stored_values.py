@@ -11,10 +11,10 @@ from sqlalchemy import select
 
 from tests.after_sale.steps import inspected, received, refused
 from tests.support.market import ADDRESS, key, units
-from tillwright.db.schema import metadata
 from tillwright.errors import Refusal
 from tillwright.facade.binding import Group, UseCase
-from tillwright.validation import checked, wire_type
+from tillwright.runtime.db.schema import metadata
+from tillwright.runtime.validation import checked, wire_type
 
 GBP, WHEN = {"GBP": 500}, "2030-01-01T00:00:00Z"
 FULL_ADDRESS = ADDRESS | {"line2": "Flat 1", "region": "Kent", "phone": "1", "company": "Co"}

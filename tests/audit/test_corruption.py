@@ -9,8 +9,8 @@ import pytest
 from tests.support.market import key, open_market, units
 from tests.support.servers import tillwright
 from tillwright import Settings, Shop
-from tillwright.clock import ManualClock
-from tillwright.db import Database
+from tillwright.runtime.clock import ManualClock
+from tillwright.runtime.db import Database
 
 
 def trade(market):

@@ -3,8 +3,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import select
 
 from tests.support.market import key
-from tillwright.outbox import tasks
 from tillwright.payments.records import operations
+from tillwright.runtime.outbox import tasks
 
 
 @pytest.fixture

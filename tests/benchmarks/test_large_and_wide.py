@@ -14,7 +14,7 @@ from benchmarks.wide.__main__ import wide
 from benchmarks.wide.arguments import ARGUMENTS
 from benchmarks.wide.plans import LARGE_ROWS, Statements
 from tillwright import Settings, Shop
-from tillwright.outbox.events import events
+from tillwright.runtime.outbox.events import events
 
 
 @pytest.mark.both_databases

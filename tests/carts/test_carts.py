@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.market import at_once, units
 from tillwright.errors import Conflict, CouponUnavailable, InvalidInput, NotFound
-from tillwright.fields import MAX_LINES, MAX_QUANTITY
+from tillwright.values.fields import MAX_LINES, MAX_QUANTITY
 
 
 def test_lines_add_up_change_and_go(market, shop):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.market import ADDRESS, key
-from tillwright.db import Tx
+from tillwright.runtime.db import Tx
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ import pytest
 from tests.checkout.test_ending import PAST_HOLD, release_without_stripe
 from tillwright import Shop
 from tillwright.checkout import timing
-from tillwright.db import Tx
 from tillwright.errors import CouponUnavailable
 from tillwright.promotions.tables import codes
+from tillwright.runtime.db import Tx
 
 
 @pytest.fixture

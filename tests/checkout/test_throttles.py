@@ -7,7 +7,7 @@ from tests.support.servers import redis_server, serving
 from tillwright import Shop, create_app
 from tillwright.checkout import timing
 from tillwright.errors import CouponUnavailable, NotSignedIn, TooManyAttempts, Unavailable
-from tillwright.throttle import RATES
+from tillwright.runtime.throttle import RATES
 
 pytestmark = pytest.mark.settings(client_limits="on")
 CLIENT, OTHER = "198.51.100.1", "198.51.100.2"  # only ever keys; nothing connects to them

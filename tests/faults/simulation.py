@@ -21,8 +21,8 @@ from tests.faults.world import World
 from tests.support.market import open_market
 from tests.support.servers import serving
 from tillwright import create_app
-from tillwright.clock import ManualClock
 from tillwright.payments.stripe import adapter
+from tillwright.runtime.clock import ManualClock
 
 START = datetime(2027, 1, 1, tzinfo=UTC)
 ACTIONS = shoppers.ACTIONS | staff.ACTIONS | weather.ACTIONS

@@ -19,7 +19,7 @@ from tests.support.market import key, open_market
 from tests.support.servers import Node, redis_server, wait_until
 from tillwright import Settings, Shop
 from tillwright.cli.local_stripe import sandbox_for
-from tillwright.clock import ManualClock
+from tillwright.runtime.clock import ManualClock
 
 KILLS = int(os.environ.get("KILLS", "2"))
 BASKET = {"A": 1, "B": 2}

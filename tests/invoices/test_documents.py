@@ -10,8 +10,8 @@ from tests.support.market import ADDRESS, at_once, units
 from tillwright import Shop, invoices
 from tillwright.errors import NotFound
 from tillwright.invoices import register
-from tillwright.outbox import events
-from tillwright.outbox.subscribers import publish
+from tillwright.runtime.outbox import events
+from tillwright.runtime.outbox.subscribers import publish
 
 
 @pytest.fixture(autouse=True)

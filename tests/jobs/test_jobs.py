@@ -9,7 +9,7 @@ from tests.support.servers import wait_until
 from tillwright.errors import NotFound
 from tillwright.jobs.runner import Runner
 from tillwright.jobs.schedule import Job
-from tillwright.outbox import tasks
+from tillwright.runtime.outbox import tasks
 
 pytestmark = pytest.mark.both_databases
 

@@ -6,8 +6,8 @@ import pytest
 from tests.admin.clerk import PASSWORD, Clerk
 from tests.support.market import at_once
 from tillwright.errors import NotFound
-from tillwright.fields import MAX_PRICE, MAX_TOTAL
-from tillwright.outbox import events
+from tillwright.runtime.outbox import events
+from tillwright.values.fields import MAX_PRICE, MAX_TOTAL
 
 pytestmark = pytest.mark.both_databases
 

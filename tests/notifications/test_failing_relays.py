@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from tests.support.servers import wait_until
 from tillwright.notifications import smtp_session
-from tillwright.outbox.tasks import tasks
+from tillwright.runtime.outbox.tasks import tasks
 
 USUAL = {"greeting": "220 Hello", "EHLO": "250-Hello\r\n250 AUTH PLAIN", "AUTH": "235 OK", "DATA": "354 Go on"}
 

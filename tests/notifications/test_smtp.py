@@ -8,7 +8,7 @@ from tests.support.market import ADDRESS
 from tillwright import Settings, Shop
 from tillwright.errors import SetupError
 from tillwright.notifications.relay import Relay, configured
-from tillwright.outbox.tasks import tasks
+from tillwright.runtime.outbox.tasks import tasks
 
 
 def buy(market, **details):

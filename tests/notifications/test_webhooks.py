@@ -9,7 +9,7 @@ from tests.support.servers import wait_until
 from tillwright import Settings, Shop
 from tillwright.errors import InvalidInput, NotFound, WrongState
 from tillwright.notifications import posting
-from tillwright.outbox.tasks import MAX_ATTEMPTS
+from tillwright.runtime.outbox.tasks import MAX_ATTEMPTS
 
 allowing_private = pytest.mark.settings(allow_private_webhooks=True)
 

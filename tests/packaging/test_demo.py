@@ -15,9 +15,9 @@ from playwright.sync_api import expect
 from tests.support.servers import Node, environment, tillwright, wait_until
 from tillwright import Settings, Shop
 from tillwright.cli import demo
-from tillwright.clock import ManualClock
 from tillwright.demo import building
 from tillwright.orders.types import State
+from tillwright.runtime.clock import ManualClock
 
 NOWHERE = "https://shop.example.com"
 

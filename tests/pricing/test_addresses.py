@@ -4,8 +4,8 @@ import i18naddress
 import pytest
 
 from tests.support.market import ADDRESS
-from tillwright.addresses import Address, check_address, country_rules, place_of, region_code
 from tillwright.errors import InvalidInput
+from tillwright.values.addresses import Address, check_address, country_rules, place_of, region_code
 
 # Country, city, region and postcode as typed; then the region and postcode that zones and rates see.
 AS_TYPED = """

@@ -7,8 +7,8 @@ import pytest
 from tests.support.market import ADDRESS
 from tillwright import Shop
 from tillwright.errors import InvalidInput, OutOfStock
-from tillwright.money import split
 from tillwright.pricing import cart_discounts, line_discounts, line_prices, shipping, tax
+from tillwright.values.money import split
 
 IN_ESTONIA = ADDRESS | {"city": "Tallinn", "postal_code": "10111", "country": "EE"}
 

@@ -6,8 +6,8 @@ from msgspec.structs import replace as changed
 
 from tillwright import Shop
 from tillwright.errors import Conflict, OutOfStock
-from tillwright.money import format_money
 from tillwright.pricing import STAGES
+from tillwright.values.money import format_money
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from msgspec import convert
 from msgspec.structs import astuple
 
 from tests.pricing.model import SHIPPING, cheapest_bills
-from tillwright.money import split
 from tillwright.pricing import STAGES, Basket, Item, Offer, Place, Rate, Rules, Sellable, ShippingTariff, price
+from tillwright.values.money import split
 
 SKUS, CLASSES = "ABCDE", ("standard", "reduced")
 PERCENTS = ("0", "5", "7", "8.875", "9.975", "19", "20", "25", "33.333333", "50", "100")

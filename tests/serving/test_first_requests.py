@@ -2,7 +2,7 @@ import httpx
 
 from tests.support.market import at_once
 from tests.support.servers import Node
-from tillwright import templating
+from tillwright.runtime import templating
 
 
 def test_each_set_of_pages_is_built_once_however_many_ask_first(http, monkeypatch):

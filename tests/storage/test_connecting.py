@@ -13,8 +13,8 @@ from benchmarks.ports import free_port
 from tests.support.market import Market, at_once
 from tests.support.pooler import pgbouncer
 from tillwright import Settings, Shop
-from tillwright.db import database
 from tillwright.errors import SetupError, Unavailable
+from tillwright.runtime.db import database
 
 SETTINGS = Settings(client_limits="off")
 

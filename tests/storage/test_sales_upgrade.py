@@ -5,8 +5,8 @@ from contextlib import closing
 from alembic import command
 
 from tillwright import Settings, Shop
-from tillwright.db import Database
-from tillwright.db.migrate import alembic_config, migrate
+from tillwright.runtime.db import Database
+from tillwright.runtime.db.migrate import alembic_config, migrate
 
 
 def test_a_sum_that_sqlite_had_turned_into_a_float_can_be_read(tmp_path, clock):

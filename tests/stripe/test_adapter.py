@@ -9,7 +9,7 @@ import pytest
 import stripe
 
 from tillwright.errors import InvalidInput
-from tillwright.fields import MAX_QUANTITY
+from tillwright.values.fields import MAX_QUANTITY
 
 SCHEMAS = Path(__file__).parents[3] / "shared" / "stripe" / "stripe-schema-subset.json"
 

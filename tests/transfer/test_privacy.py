@@ -6,8 +6,8 @@ from sqlalchemy import text
 
 from tests.support.market import units
 from tests.transfer.sheets import exported
-from tillwright.db.schema import metadata
 from tillwright.errors import Conflict, NotFound, NotSignedIn
+from tillwright.runtime.db.schema import metadata
 
 # Every personal detail holds one of these. The postcode must stand alone, since `ec1a` also occurs inside digests.
 MARKS = re.compile(r"zebedee|07700900123|\bec1a( ?1bb)?\b", re.IGNORECASE)

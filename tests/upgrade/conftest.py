@@ -12,9 +12,9 @@ import psycopg
 import pytest
 
 from tests.support.market import reopen_market
-from tillwright.clock import ManualClock
-from tillwright.db import Database
-from tillwright.db.migrate import migrate
+from tillwright.runtime.clock import ManualClock
+from tillwright.runtime.db import Database
+from tillwright.runtime.db.migrate import migrate
 
 FOLDER = Path(__file__).with_name("shop_0001")
 

@@ -10,10 +10,10 @@ from sqlalchemy import inspect
 
 from tests.support.servers import Node, tillwright
 from tillwright import Settings, Shop
-from tillwright.db import Database, migrate
-from tillwright.db.migrations.steps_0002 import a_unreadable_rows
-from tillwright.db.schema import metadata
 from tillwright.errors import SetupError
+from tillwright.runtime.db import Database, migrate
+from tillwright.runtime.db.migrations.steps_0002 import a_unreadable_rows
+from tillwright.runtime.db.schema import metadata
 from tillwright.sandbox.stripe.tables import metadata as sandbox_tables
 
 

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 from sqlalchemy import text
 
-from tillwright.db import Database
 from tillwright.errors import Conflict, InvalidInput
+from tillwright.runtime.db import Database
 
 pytestmark = pytest.mark.both_databases
 RATES = {

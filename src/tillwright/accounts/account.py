@@ -4,17 +4,17 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from tillwright.addresses import Address
-from tillwright.carts import lines, store
+from tillwright.carts import lines, stored_cart
 from tillwright.carts.views import Cart
-from tillwright.context import Context
 from tillwright.customers import records
 from tillwright.customers.records import AddressBook, Customer
-from tillwright.fields import Label, Record
 from tillwright.orders.listing import list_orders
 from tillwright.orders.views import Order
-from tillwright.paging import Cursor, Limit, Page
-from tillwright.validation import Changes, PatchOf
+from tillwright.runtime.context import Context
+from tillwright.runtime.paging import Cursor, Limit, Page
+from tillwright.runtime.validation import Changes, PatchOf
+from tillwright.values.addresses import Address
+from tillwright.values.fields import Label, Record
 
 
 class Account(Struct, frozen=True):
@@ -49,7 +49,7 @@ def update(ctx: Context, customer_id: str, changes: Annotated[Changes, PatchOf(A
 def cart(ctx: Context, customer_id: str) -> Cart:
     """The customer's cart."""
     with ctx.read() as tx:
-        cart_id = store.id_for_customer(tx, customer_id)
+        cart_id = stored_cart.id_for_customer(tx, customer_id)
     return lines.get(ctx, cart_id, customer_id=customer_id) if cart_id else lines.create(ctx, customer_id=customer_id)
 
 

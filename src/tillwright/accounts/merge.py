@@ -3,13 +3,13 @@
 from msgspec.structs import replace
 from sqlalchemy import bindparam
 
-from tillwright.carts import lines, store
+from tillwright.carts import lines, stored_cart
 from tillwright.carts.coupons import MAX_CODES
-from tillwright.carts.store import StoredCart
+from tillwright.carts.stored_cart import StoredCart
 from tillwright.checkout.records import checkouts, end_soon
 from tillwright.customers import records
-from tillwright.db import Tx
 from tillwright.promotions import slots
+from tillwright.runtime.db import Tx
 
 _MOVE_CHECKOUTS = checkouts.update().where(checkouts.c.cart_id == bindparam("guest"))
 
@@ -17,10 +17,10 @@ _MOVE_CHECKOUTS = checkouts.update().where(checkouts.c.cart_id == bindparam("gue
 def merge(tx: Tx, customer_id: str, guest_cart_id: str | None) -> StoredCart:
     """Never fails for the cart's sake: one that is gone, or is someone else's, is ignored."""
     customer = records.require(tx, customer_id, lock=True)
-    for cart_id in sorted(filter(None, (store.id_for_customer(tx, customer_id), guest_cart_id))):
-        store.find(tx, cart_id, lock=True)
+    for cart_id in sorted(filter(None, (stored_cart.id_for_customer(tx, customer_id), guest_cart_id))):
+        stored_cart.find(tx, cart_id, lock=True)
     cart = lines.for_customer(tx, customer_id)
-    guest = store.find(tx, guest_cart_id or "")
+    guest = stored_cart.find(tx, guest_cart_id or "")
     if guest is None or guest.customer_id is not None:
         return cart
 
@@ -43,8 +43,8 @@ def merge(tx: Tx, customer_id: str, guest_cart_id: str | None) -> StoredCart:
         tx.update(checkouts, checkout_id, customer_id=customer_id)
         slots.reassign(tx, checkout_id, customer_id)
     cart.open_checkouts += guest.open_checkouts
-    store.save(tx, cart)
-    tx.delete(store.carts, guest.id)
+    stored_cart.save(tx, cart)
+    tx.delete(stored_cart.carts, guest.id)
     return cart
 
 

@@ -2,15 +2,15 @@
 
 from sqlalchemy import bindparam, select
 
-from tillwright.carts import store
-from tillwright.carts.store import Contents
+from tillwright.carts import stored_cart
+from tillwright.carts.stored_cart import Contents
 from tillwright.checkout.records import checkouts, end_soon
 from tillwright.customers import tokens
 from tillwright.customers.records import Customer, customers
-from tillwright.db import Tx
-from tillwright.db.schema import among
 from tillwright.orders.tables import order_status, orders
 from tillwright.promotions.tables import uses
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import among
 
 _s = order_status.c
 _ORDERS = (
@@ -28,9 +28,9 @@ def reclaim(tx: Tx, customer: Customer) -> None:
     """
     tokens.revoke_all(tx, customer.id)
     tx.update(customers, customer.id, name="", phone="", addresses=(), password_hash=None, unproven=False)
-    if cart := store.find(tx, store.id_for_customer(tx, customer.id) or "", lock=True):
+    if cart := stored_cart.find(tx, stored_cart.id_for_customer(tx, customer.id) or "", lock=True):
         cart.contents = Contents(cart.contents.lines, round=cart.contents.round)
-        store.save(tx, cart)
+        stored_cart.save(tx, cart)
         end_soon(tx, cart.open_checkouts)
     placed = tx.all(_ORDERS, customer=customer.id)
     started = [*tx.scalars(_CHECKOUTS, customer=customer.id), *(order.checkout_id for order in placed)]

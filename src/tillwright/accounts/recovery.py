@@ -8,14 +8,14 @@ from datetime import timedelta
 from tillwright.accounts import ownership, sessions
 from tillwright.accounts.account import Account, get
 from tillwright.accounts.sessions import Session
-from tillwright.context import Context
-from tillwright.credentials import hash_password, password_matches
 from tillwright.customers import records, tokens
 from tillwright.customers.records import customers
-from tillwright.db import Tx
 from tillwright.errors import InvalidInput, TooManyAttempts
-from tillwright.fields import Label, Note, Password
-from tillwright.outbox import events
+from tillwright.runtime.context import Context
+from tillwright.runtime.credentials import hash_password, password_matches
+from tillwright.runtime.db import Tx
+from tillwright.runtime.outbox import events
+from tillwright.values.fields import Label, Note, Password
 
 ONE_EMAIL_IN = timedelta(seconds=30)  # so that a double click sends one
 

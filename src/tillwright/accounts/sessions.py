@@ -5,17 +5,17 @@ from msgspec import Struct
 from tillwright.accounts.account import Account, as_account
 from tillwright.accounts.merge import merge
 from tillwright.carts import lines
-from tillwright.carts.appraisal import Appraisal, gather
+from tillwright.carts.current import CurrentCart, gather
 from tillwright.carts.views import Cart, view
 from tillwright.checkout import expiry
-from tillwright.context import Context
-from tillwright.credentials import hash_password, password_matches
 from tillwright.customers import records, tokens
 from tillwright.customers.records import Customer, NewCustomer
-from tillwright.db import Row, Tx
 from tillwright.errors import NotSignedIn
-from tillwright.fields import Label, Note, Password
-from tillwright.outbox import events
+from tillwright.runtime.context import Context
+from tillwright.runtime.credentials import hash_password, password_matches
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.outbox import events
+from tillwright.values.fields import Label, Note, Password
 
 
 class Session(Struct, frozen=True):
@@ -25,7 +25,7 @@ class Session(Struct, frozen=True):
 
 
 # A session short of its priced cart, which is worked out after commit.
-Begun = tuple[str, Customer, Appraisal]
+Begun = tuple[str, Customer, CurrentCart]
 
 
 def register(
@@ -97,9 +97,9 @@ def begin(ctx: Context, tx: Tx, customer: Customer, cart_id: str | None) -> Begu
     return tokens.issue(tx, customer, "session"), customer, gather(ctx, tx, cart)
 
 
-def session(ctx: Context, token: str, customer: Customer, appraisal: Appraisal) -> Session:
-    cart = appraisal.cart
+def session(ctx: Context, token: str, customer: Customer, current: CurrentCart) -> Session:
+    cart = current.cart
     if not cart.open_checkouts:
-        return Session(token, as_account(customer), view(appraisal))
+        return Session(token, as_account(customer), view(current))
     expiry.end_due(ctx, cart.open_checkouts)  # those that the merge has superseded
     return Session(token, as_account(customer), lines.get(ctx, cart.id, customer_id=customer.id))

@@ -6,14 +6,14 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import Index, Table, Text, UniqueConstraint, bindparam, select
 
-from tillwright.context import Context
-from tillwright.db import Row, Tx
-from tillwright.db.schema import Key, Moment, among, column, metadata, upsert
 from tillwright.errors import NotFound, WrongState
-from tillwright.fields import Instant
-from tillwright.ids import new_id
-from tillwright.outbox import events
-from tillwright.paging import Cursor, Limit, Page, page_of
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import Key, Moment, among, column, metadata, upsert
+from tillwright.runtime.outbox import events
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of
+from tillwright.values.fields import Instant
+from tillwright.values.ids import new_id
 
 Kind = Literal[
     "needs_review",  # paid after its hold was released, and stock or a coupon was short

@@ -11,9 +11,9 @@ from tillwright.audit.faults import Breach, Pass, Promise, differences, keys_of
 from tillwright.audit.quotes import quote_breaches, same_totals, totals_of
 from tillwright.audit.stock import moved_by
 from tillwright.checkout.records import checkouts
-from tillwright.db import Row, Tx
-from tillwright.db.schema import among
 from tillwright.orders.tables import orders
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import among
 
 _c = checkouts.c
 _WITH_ORDERS = (

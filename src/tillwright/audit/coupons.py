@@ -8,12 +8,12 @@ from sqlalchemy import ColumnElement, Executable, bindparam, exists, func, selec
 
 from tillwright.audit.faults import Breach, Pass, Promise, grouped, keys_of
 from tillwright.checkout.records import checkouts
-from tillwright.db import Row, Tx
-from tillwright.db.schema import among
 from tillwright.orders.tables import orders
-from tillwright.outbox.events import events
 from tillwright.pricing import Quote
 from tillwright.promotions.tables import codes, promotions, uses
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import among
+from tillwright.runtime.outbox.events import events
 
 _CLOCKS_DIFFER = timedelta(minutes=10)
 _p, _u, _k, _o, _c = promotions.c, uses.c, codes.c, orders.c, checkouts.c

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Select, bindparam, select
 
-from tillwright.db import Tx
+from tillwright.runtime.db import Tx
 
 Promise = Literal[
     "quote_is_charge",

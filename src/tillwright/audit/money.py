@@ -6,12 +6,12 @@ from itertools import chain
 from typing import get_args
 
 from tillwright.audit.faults import Breach, grouped
-from tillwright.money import worth
 from tillwright.orders import picking
 from tillwright.orders.book import Book
 from tillwright.payments.provider import PaymentState
 from tillwright.payments.records import OperationKind, OperationState
 from tillwright.payments.stripe import amounts
+from tillwright.values.money import worth
 
 
 def breaches(book: Book, alerts: Collection[str]) -> Iterator[Breach]:

@@ -12,14 +12,14 @@ from tillwright.audit.faults import Breach, Pass, Promise, grouped, keys_of
 from tillwright.audit.quotes import quote_breaches, same_totals, totals_of
 from tillwright.audit.stock import moved_by
 from tillwright.checkout.records import checkouts
-from tillwright.db import Row, Tx
-from tillwright.db.schema import among
 from tillwright.fulfillment import parcels
 from tillwright.orders import loading, status
 from tillwright.orders.book import Book
 from tillwright.orders.placing import digest
 from tillwright.orders.tables import order_status, orders
 from tillwright.returns import records as returns
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import among
 
 _o, _c = orders.c, checkouts.c
 _AS_STORED = select(

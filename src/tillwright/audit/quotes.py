@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import Column, Table
 
 from tillwright.audit.faults import Breach, differences
-from tillwright.db import Row
 from tillwright.pricing import Quote, Totals
+from tillwright.runtime.db import Row
 
 
 def totals_of(table: Table) -> list[Column[Any]]:

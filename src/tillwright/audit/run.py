@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from tillwright.audit import checkouts, coupons, orders, stock
 from tillwright.audit.faults import BATCH, Fault, Pass
-from tillwright.context import Context
 from tillwright.errors import Unavailable
+from tillwright.runtime.context import Context
 
 PASSES = (orders.PASS, checkouts.PASS, stock.PASS, coupons.PASS)
 MAX_LISTED = 10_000

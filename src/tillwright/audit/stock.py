@@ -9,11 +9,11 @@ from sqlalchemy import BigInteger, ColumnElement, and_, bindparam, cast, exists,
 
 from tillwright.audit.faults import Pass, Promise, grouped, keys_of
 from tillwright.checkout.records import checkouts
-from tillwright.db import Row, Tx
-from tillwright.db.schema import among
 from tillwright.inventory.movements import EFFECTS
 from tillwright.inventory.tables import movements, stock
 from tillwright.orders.tables import orders
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import among
 
 _COUNTS = ("on_hand", "held", "committed")
 _COUNTED = ("adjust", "count")

@@ -6,12 +6,12 @@ from itertools import chain
 from typing import get_args
 
 from tillwright.audit.faults import Breach, differences, grouped
-from tillwright.db import Row
 from tillwright.fulfillment.parcels import UNSENT, Shipment, ShipmentState
 from tillwright.orders import picking
 from tillwright.orders.book import Book
 from tillwright.orders.types import Bucket, Portion, UnitMove
 from tillwright.returns.records import Return, ReturnState
+from tillwright.runtime.db import Row
 
 _BUCKETS = frozenset(get_args(Bucket))
 _IN_A_PARCEL = (*UNSENT, "dispatching")

@@ -11,13 +11,13 @@ from sqlalchemy import Double, bindparam, cast, func, select
 
 from tillwright import alerts
 from tillwright.checkout.records import checkouts
-from tillwright.db import Tx
 from tillwright.fulfillment.parcels import shipments
 from tillwright.orders.tables import order_status, orders
-from tillwright.outbox import subscribers
-from tillwright.outbox.events import events
-from tillwright.outbox.tasks import tasks
 from tillwright.payments.records import operations
+from tillwright.runtime.db import Tx
+from tillwright.runtime.outbox import subscribers
+from tillwright.runtime.outbox.events import events
+from tillwright.runtime.outbox.tasks import tasks
 
 _AGES_IN_DAYS = (0, 1, 7)
 _a, _o, _p, _s, _t = alerts.alerts.c, orders.c, operations.c, shipments.c, tasks.c

@@ -1,11 +1,11 @@
 """Codes on a cart."""
 
-from tillwright.carts import store
-from tillwright.carts.appraisal import gather
+from tillwright.carts import stored_cart
+from tillwright.carts.current import gather
 from tillwright.carts.views import WHY_NOT, Cart, view
-from tillwright.context import Context
 from tillwright.errors import CouponUnavailable, InvalidInput
 from tillwright.promotions.types import CouponCode, normal_code
+from tillwright.runtime.context import Context
 
 MAX_CODES = 10
 
@@ -18,25 +18,25 @@ def apply_coupon(
     ctx.throttle.check("unknown_code", client)
     try:
         with ctx.write() as tx:
-            cart = store.require(tx, cart_id, customer_id, lock=True)
+            cart = stored_cart.require(tx, cart_id, customer_id, lock=True)
             cart.change(codes=tuple(dict.fromkeys((*cart.contents.codes, code))))
             if len(cart.contents.codes) > MAX_CODES:
                 raise InvalidInput(f"A cart holds at most {MAX_CODES} codes.", field="code")
-            appraisal = gather(ctx, tx, cart)
-            if appraisal.promotions.refused.get(code) == "unknown":
+            current = gather(ctx, tx, cart)
+            if current.promotions.refused.get(code) == "unknown":
                 raise CouponUnavailable(WHY_NOT["unknown"], coupon=code, reason="unknown")
-            store.save(tx, cart)
+            stored_cart.save(tx, cart)
     except CouponUnavailable:
         ctx.throttle.count("unknown_code", client)
         raise
-    return view(appraisal)
+    return view(current)
 
 
 def remove_coupon(ctx: Context, cart_id: str, code: str, *, customer_id: str | None = None) -> Cart:
     """Takes a code off the cart, if it is there."""
     with ctx.write() as tx:
-        cart = store.require(tx, cart_id, customer_id, lock=True)
+        cart = stored_cart.require(tx, cart_id, customer_id, lock=True)
         cart.change(codes=tuple(kept for kept in cart.contents.codes if kept != normal_code(code)))
-        store.save(tx, cart)
-        appraisal = gather(ctx, tx, cart)
-    return view(appraisal)
+        stored_cart.save(tx, cart)
+        current = gather(ctx, tx, cart)
+    return view(current)

@@ -5,18 +5,18 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from tillwright.addresses import Address, check_address, check_email, place_of
-from tillwright.carts import store
-from tillwright.carts.appraisal import Appraisal, gather
-from tillwright.carts.store import StoredCart
-from tillwright.context import Context
+from tillwright.carts import stored_cart
+from tillwright.carts.current import CurrentCart, gather
+from tillwright.carts.stored_cart import StoredCart
 from tillwright.customers import records
-from tillwright.db import Tx
 from tillwright.errors import InvalidInput
-from tillwright.fields import MAX_METADATA_BYTES, Code, Currency, Label, Metadata, Note, Record
-from tillwright.paging import Page
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.paging import Page
+from tillwright.runtime.validation import Changes, check_currencies
 from tillwright.shipping import PickupPoint
-from tillwright.validation import Changes, check_currencies
+from tillwright.values.addresses import Address, check_address, check_email, place_of
+from tillwright.values.fields import MAX_METADATA_BYTES, Code, Currency, Label, Metadata, Note, Record
 
 
 class CartDetails(Record, frozen=True):
@@ -40,7 +40,7 @@ class ShippingOption(Struct, frozen=True):
     pickup_points: list[PickupPoint]
 
 
-def change(ctx: Context, tx: Tx, cart: StoredCart, changes: Changes) -> Appraisal:
+def change(ctx: Context, tx: Tx, cart: StoredCart, changes: Changes) -> CurrentCart:
     """Applies a patch of `CartDetails`, without saving it."""
     tidied = _tidy(changes)
     cart.set_currency(tidied.pop("currency", cart.currency))
@@ -54,9 +54,9 @@ def change(ctx: Context, tx: Tx, cart: StoredCart, changes: Changes) -> Appraisa
             email=None if email and email.lower() == customer.email else email,
             from_address_book=tuple(address for address in customer.addresses if address in chosen),
         )
-    appraisal = gather(ctx, tx, cart)
-    _check_delivery(appraisal, changes)
-    return appraisal
+    current = gather(ctx, tx, cart)
+    _check_delivery(current, changes)
+    return current
 
 
 def _tidy(changes: Changes) -> dict[str, Any]:
@@ -76,12 +76,12 @@ def _tidy(changes: Changes) -> dict[str, Any]:
     return tidied
 
 
-def _check_delivery(appraisal: Appraisal, changes: Changes) -> None:
-    contents = appraisal.cart.contents
-    method, points = appraisal.methods.get(contents.shipping_method or "", (None, {}))
+def _check_delivery(current: CurrentCart, changes: Changes) -> None:
+    contents = current.cart.contents
+    method, points = current.methods.get(contents.shipping_method or "", (None, {}))
     if changes.get("shipping_method"):
-        shipped = tuple(item for item in appraisal.items() if item.variant.requires_shipping)
-        if method is None or (shipped and not appraisal.is_open(method, shipped)):
+        shipped = tuple(item for item in current.items() if item.variant.requires_shipping)
+        if method is None or (shipped and not current.is_open(method, shipped)):
             message = f"The shipping method {contents.shipping_method!r} is not open to this cart and address."
             raise InvalidInput(message, code="shipping_method_unavailable", field="shipping_method")
     if changes.get("pickup_point") and method and contents.pickup_point not in points:
@@ -92,14 +92,14 @@ def _check_delivery(appraisal: Appraisal, changes: Changes) -> None:
 def shipping_methods(ctx: Context, cart_id: str, *, customer_id: str | None = None) -> Page[ShippingOption]:
     """The methods open to a cart, with their prices. Until it has an address, every zone's are listed."""
     with ctx.read() as tx:
-        cart = store.require(tx, cart_id, customer_id)
+        cart = stored_cart.require(tx, cart_id, customer_id)
         if cart.contents.pickup_point:  # what it lacks, another method may still deliver
             cart.change(pickup_point=None)
-        appraisal = gather(ctx, tx, cart)
-    items, options = appraisal.items(), []
-    for method, points in appraisal.methods.values():
-        if appraisal.is_open(method, items):
-            price = appraisal.quote(items, method, next(iter(points.values()), None)).totals.shipping
+        current = gather(ctx, tx, cart)
+    items, options = current.items(), []
+    for method, points in current.methods.values():
+        if current.is_open(method, items):
+            price = current.quote(items, method, next(iter(points.values()), None)).totals.shipping
             options.append(
                 ShippingOption(method.code, method.name, method.description, price, method.pickup, [*points.values()])
             )

@@ -6,18 +6,21 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from tillwright import profile
-from tillwright.carts import store
-from tillwright.carts.appraisal import Appraisal, gather
-from tillwright.carts.store import Line, StoredCart
+from tillwright.carts import stored_cart
+from tillwright.carts.current import CurrentCart, gather
+from tillwright.carts.stored_cart import Line, StoredCart
 from tillwright.carts.views import Cart, view
 from tillwright.catalog import shelf
 from tillwright.catalog.shelf import Shelved
-from tillwright.context import Context
 from tillwright.customers import records
-from tillwright.db import Tx
-from tillwright.db.idempotency import Once
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.fields import (
+from tillwright.orders.picking import count
+from tillwright.pricing import shelf_price
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.idempotency import Once
+from tillwright.runtime.validation import check_currencies
+from tillwright.values.fields import (
     MAX_LINES,
     MAX_QUANTITY,
     Currency,
@@ -27,9 +30,6 @@ from tillwright.fields import (
     UnitList,
     Units,
 )
-from tillwright.orders.picking import count
-from tillwright.pricing import shelf_price
-from tillwright.validation import check_currencies
 
 
 def create(
@@ -48,27 +48,27 @@ def create(
             cart = for_customer(tx, customer_id)
             cart.set_currency(currency or cart.currency)
         else:
-            cart = store.new(None, currency or profile.current(tx).currency)
-        appraisal = _add(ctx, tx, cart, lines)
-        store.save(tx, cart, is_new=not customer_id)
-    return view(appraisal)
+            cart = stored_cart.new(None, currency or profile.current(tx).currency)
+        current = _add(ctx, tx, cart, lines)
+        stored_cart.save(tx, cart, is_new=not customer_id)
+    return view(current)
 
 
 def for_customer(tx: Tx, customer_id: str) -> StoredCart:
     """The customer's cart, locked, and made if need be."""
     records.require(tx, customer_id, lock=True)
-    if cart := store.find(tx, store.id_for_customer(tx, customer_id) or "", lock=True):
+    if cart := stored_cart.find(tx, stored_cart.id_for_customer(tx, customer_id) or "", lock=True):
         return cart
-    cart = store.new(customer_id, profile.current(tx).currency)
-    store.save(tx, cart, is_new=True)
+    cart = stored_cart.new(customer_id, profile.current(tx).currency)
+    stored_cart.save(tx, cart, is_new=True)
     return cart
 
 
 def get(ctx: Context, cart_id: str, *, customer_id: str | None = None) -> Cart:
     """A cart at today's prices and availability."""
     with ctx.read() as tx:
-        appraisal = gather(ctx, tx, store.require(tx, cart_id, customer_id))
-    return view(appraisal)
+        current = gather(ctx, tx, stored_cart.require(tx, cart_id, customer_id))
+    return view(current)
 
 
 def add_line(
@@ -83,27 +83,27 @@ def add_line(
     """Adds to any of that SKU already there."""
     once = Once(f"lines:{cart_id}", idempotency_key, (sku, quantity))
     with ctx.write() as tx:
-        cart = store.require(tx, cart_id, customer_id, lock=True)
+        cart = stored_cart.require(tx, cart_id, customer_id, lock=True)
         if once.recall(tx):
-            appraisal = gather(ctx, tx, cart)
+            current = gather(ctx, tx, cart)
         else:
-            appraisal = _add(ctx, tx, cart, [Units(sku, quantity)])
+            current = _add(ctx, tx, cart, [Units(sku, quantity)])
             once.remember(tx, sku)
-            store.save(tx, cart)
-    return view(appraisal)
+            stored_cart.save(tx, cart)
+    return view(current)
 
 
-def set_quantity(ctx: Context, tx: Tx, cart: StoredCart, line_id: str, quantity: int) -> Appraisal:
+def set_quantity(ctx: Context, tx: Tx, cart: StoredCart, line_id: str, quantity: int) -> CurrentCart:
     """Without saving the cart."""
     before = next((line for line in cart.contents.lines if line.id == line_id), None)
     if before is None:
         raise NotFound("There is no such line in the cart.")
     lines = (replace(line, quantity=quantity) if line is before else line for line in cart.contents.lines)
     cart.change(lines=tuple(line for line in lines if line.quantity))
-    appraisal = gather(ctx, tx, cart)
-    if quantity > before.quantity and before.sku in appraisal.shelved:
-        _check_quantity(appraisal.shelved[before.sku], quantity)
-    return appraisal
+    current = gather(ctx, tx, cart)
+    if quantity > before.quantity and before.sku in current.shelved:
+        _check_quantity(current.shelved[before.sku], quantity)
+    return current
 
 
 def _check_quantity(shelved: Shelved, quantity: int) -> None:
@@ -114,7 +114,7 @@ def _check_quantity(shelved: Shelved, quantity: int) -> None:
         raise Conflict(message, code="over_max_per_order", sku=shelved.variant.sku, max_per_order=most)
 
 
-def _add(ctx: Context, tx: Tx, cart: StoredCart, added: Iterable[Units]) -> Appraisal:
+def _add(ctx: Context, tx: Tx, cart: StoredCart, added: Iterable[Units]) -> CurrentCart:
     lines, wanted = {line.sku: line for line in cart.contents.lines}, count(added)
     shelved = shelf.look_up(tx, lines.keys() | wanted.keys())
     group = records.require(tx, cart.customer_id).group_in_force if cart.customer_id and wanted else None

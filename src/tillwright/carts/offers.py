@@ -6,11 +6,11 @@ from typing import Literal, get_args
 import msgspec
 from msgspec.structs import asdict
 
-from tillwright.addresses import Address
-from tillwright.carts.appraisal import Appraisal
+from tillwright.carts.current import CurrentCart
 from tillwright.inventory.placement import Shortage
 from tillwright.pricing import Quote
 from tillwright.shipping import PickupPoint
+from tillwright.values.addresses import Address
 
 Part = Literal["goods", "prices", "contact", "delivery"]
 
@@ -28,15 +28,15 @@ class OfferedQuote(Quote, frozen=True, kw_only=True):
     note: str | None
 
 
-def offered(appraisal: Appraisal, quote: Quote, point: PickupPoint | None) -> OfferedQuote:
+def offered(current: CurrentCart, quote: Quote, point: PickupPoint | None) -> OfferedQuote:
     """`quote` is for the cart's reduced items."""
-    contents = appraisal.cart.contents
+    contents = current.cart.contents
     return OfferedQuote(
         **asdict(quote),
-        fingerprint=fingerprint(appraisal, quote, point, is_reduced=bool(appraisal.shortages)),
-        shortages=list(appraisal.shortages.values()),
-        email=appraisal.email,
-        name=appraisal.name,
+        fingerprint=fingerprint(current, quote, point, is_reduced=bool(current.shortages)),
+        shortages=list(current.shortages.values()),
+        email=current.email,
+        name=current.name,
         shipping_address=contents.shipping_address,
         billing_address=contents.billing_address,
         pickup=point,
@@ -44,16 +44,16 @@ def offered(appraisal: Appraisal, quote: Quote, point: PickupPoint | None) -> Of
     )
 
 
-def fingerprint(appraisal: Appraisal, quote: Quote, point: PickupPoint | None, *, is_reduced: bool = False) -> str:
+def fingerprint(current: CurrentCart, quote: Quote, point: PickupPoint | None, *, is_reduced: bool = False) -> str:
     """The cart's round and a digest of each `Part`, so that two fingerprints show what differs between them.
 
     An offer of less never has the cart's own fingerprint, which stays the same while a short line dwindles.
     """
-    contents, lines = appraisal.cart.contents, sorted(quote.lines, key=lambda line: line.sku)
+    contents, lines = current.cart.contents, sorted(quote.lines, key=lambda line: line.sku)
     parts = (
         (is_reduced, [(line.sku, line.title, line.options, line.quantity) for line in lines]),
         (quote.currency, quote.totals, [(line.unit_price, line.total) for line in lines]),
-        (appraisal.email, appraisal.name, contents.shipping_address, contents.billing_address, contents.note),
+        (current.email, current.name, contents.shipping_address, contents.billing_address, contents.note),
         (quote.shipping and quote.shipping.code, point),
     )
     return ".".join([contents.round, *(hashlib.sha256(msgspec.json.encode(part)).hexdigest()[:16] for part in parts)])

@@ -5,13 +5,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tillwright.addresses import Address
-from tillwright.carts.appraisal import Appraisal
+from tillwright.carts.current import CurrentCart
 from tillwright.carts.offers import fingerprint
-from tillwright.fields import Instant
-from tillwright.money import format_money
 from tillwright.pricing import Adjustment, Quote, Totals
 from tillwright.promotions.candidates import Candidates
+from tillwright.values.addresses import Address
+from tillwright.values.fields import Instant
+from tillwright.values.money import format_money
 
 WHY_NOT = MappingProxyType(
     {
@@ -86,21 +86,21 @@ class Cart(Struct, frozen=True, kw_only=True):
     fingerprint: str  # of its goods, prices, contact and delivery
 
 
-def view(appraisal: Appraisal) -> Cart:
-    cart, contents, items = appraisal.cart, appraisal.cart.contents, appraisal.items()
-    method, point = appraisal.delivery(items)
-    quote = appraisal.quote(items, method, point)
+def view(current: CurrentCart) -> Cart:
+    cart, contents, items = current.cart, current.cart.contents, current.items()
+    method, point = current.delivery(items)
+    quote = current.quote(items, method, point)
     return Cart(
         id=cart.id,
         currency=cart.currency,
-        lines=_lines(appraisal, quote),
-        coupons=_coupons(appraisal, quote),
+        lines=_lines(current, quote),
+        coupons=_coupons(current, quote),
         adjustments=quote.adjustments,
         totals=quote.totals,
         prices_include_tax=quote.prices_include_tax,
         requires_shipping=any(line.requires_shipping for line in quote.lines),
-        email=appraisal.email,
-        name=appraisal.name,
+        email=current.email,
+        name=current.name,
         shipping_address=contents.shipping_address,
         billing_address=contents.billing_address,
         shipping_method=method.code if method else None,
@@ -108,15 +108,15 @@ def view(appraisal: Appraisal) -> Cart:
         note=contents.note,
         metadata=contents.metadata,
         checkout_id=cart.open_checkouts[-1] if cart.open_checkouts else None,
-        fingerprint=fingerprint(appraisal, quote, point),
+        fingerprint=fingerprint(current, quote, point),
     )
 
 
-def _lines(appraisal: Appraisal, quote: Quote) -> list[CartLine]:
+def _lines(current: CurrentCart, quote: Quote) -> list[CartLine]:
     priced = {line.sku: line for line in quote.lines}
     lines = []
-    for line in appraisal.cart.contents.lines:
-        q, shelved, short = priced.get(line.sku), appraisal.shelved.get(line.sku), appraisal.shortages.get(line.sku)
+    for line in current.cart.contents.lines:
+        q, shelved, short = priced.get(line.sku), current.shelved.get(line.sku), current.shortages.get(line.sku)
         shown = shelved if shelved and shelved.active else None  # a withdrawn product's edits stay private
         listed = shown.variant.prices.get(quote.currency) if shown else None
         lines.append(
@@ -147,16 +147,16 @@ def why_not(found: Candidates, code: str, reason: str) -> str:
     return _IN_CHECKOUT if code in found.in_checkout else WHY_NOT.get(reason, reason)
 
 
-def _coupons(appraisal: Appraisal, quote: Quote) -> list[Coupon]:
-    found = appraisal.promotions
+def _coupons(current: CurrentCart, quote: Quote) -> list[Coupon]:
+    found = current.promotions
     brought = {code: found.promotions[rule] for rule, code in found.codes.items()}
     shown = []
-    for code in appraisal.cart.contents.codes:
+    for code in current.cart.contents.codes:
         promotion = brought.get(code)
         reason = quote.declined.get(promotion.id) if promotion else found.refused[code]
         message = why_not(found, code, reason) if reason else None
         if promotion and message and reason == "minimum_not_met":
-            minimum = format_money(promotion.minimum[quote.currency], quote.currency, appraisal.shop.locale)
+            minimum = format_money(promotion.minimum[quote.currency], quote.currency, current.shop.locale)
             message = message.format(minimum=minimum)
         shown.append(Coupon(code, reason is None, reason, message))
     return shown

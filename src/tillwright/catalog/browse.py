@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from tillwright import profile
-from tillwright.catalog import search, store
+from tillwright.catalog import search, stored_products
 from tillwright.catalog.shelf import can_sell
 from tillwright.catalog.types import Image, Product, Variant
-from tillwright.context import Context
 from tillwright.customers import records
-from tillwright.db import Tx
 from tillwright.errors import NotFound
-from tillwright.fields import Currency, Label
 from tillwright.inventory import levels, locations
-from tillwright.paging import Cursor, Limit, Page, page_of
 from tillwright.pricing import shelf_price
-from tillwright.validation import check_currencies
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of
+from tillwright.runtime.validation import check_currencies
+from tillwright.values.fields import Currency, Label
 
 
 class ShownTier(Struct, frozen=True):
@@ -64,7 +64,9 @@ def list_products(
     with ctx.read() as tx:
         rows = search.find(tx, q, collection, active=True, after=cursor, size=limit + 1)
         limit = search.fitting(tx, rows, limit)
-        return page_of(rows, limit, "id", lambda r: _show(tx, store.with_variants(tx, r), currency, customer_id))
+        return page_of(
+            rows, limit, "id", lambda r: _show(tx, stored_products.with_variants(tx, r), currency, customer_id)
+        )
 
 
 def get_product(
@@ -72,7 +74,7 @@ def get_product(
 ) -> ShownProduct:
     """One product for sale."""
     with ctx.read() as tx:
-        for product in _show(tx, [p for p in store.by_slugs(tx, [slug]) if p.active], currency, customer_id):
+        for product in _show(tx, [p for p in stored_products.by_slugs(tx, [slug]) if p.active], currency, customer_id):
             return product
     raise NotFound("There is no such product.")
 

@@ -5,14 +5,14 @@ from typing import Annotated
 from msgspec.structs import replace
 from sqlalchemy import bindparam
 
-from tillwright.catalog import search, spelling, store
+from tillwright.catalog import search, spelling, stored_products
 from tillwright.catalog.tables import variants
 from tillwright.catalog.types import Variant
-from tillwright.context import Context
 from tillwright.errors import InvalidInput
-from tillwright.fields import Limits, Name, Sku, Slug
-from tillwright.outbox import events
 from tillwright.profile import names
+from tillwright.runtime.context import Context
+from tillwright.runtime.outbox import events
+from tillwright.values.fields import Limits, Name, Sku, Slug
 
 _REWRITE = variants.update().where(variants.c.sku == bindparam("item"))
 
@@ -41,12 +41,12 @@ def set_tax_class(
     changed, cursor = 0, None
     while True:  # a batch at a time, so shoppers are not kept waiting
         with ctx.write() as tx:
-            store.lock_catalog(tx)
+            stored_products.lock_catalog(tx)
             if wanted is None:
                 rows = search.find(tx, None, collection, active=None, after=cursor, size=200)
-                batch = store.with_variants(tx, rows)
+                batch = stored_products.with_variants(tx, rows)
             else:
-                batch = store.by_ids(tx, set(store.owners(tx, wanted).values()))
+                batch = stored_products.by_ids(tx, set(stored_products.owners(tx, wanted).values()))
             old = [v for p in batch if collection in (None, *p.collections) for v in p.variants]
             new = [{"item": v.sku, "spec": after} for v in old if (after := reclassed(v)) != v]
             changed += tx.many(_REWRITE, new)

@@ -6,15 +6,15 @@ from typing import Annotated
 from msgspec.structs import asdict, replace
 from sqlalchemy import bindparam, select
 
-from tillwright.catalog import search, spelling, store
+from tillwright.catalog import search, spelling, stored_products
 from tillwright.catalog.tables import collections
 from tillwright.catalog.types import Collection
-from tillwright.context import Context
-from tillwright.db import Row, Tx
 from tillwright.errors import Conflict, NotFound
-from tillwright.outbox import events
-from tillwright.paging import Cursor, Limit, Page, page_of
-from tillwright.validation import Changes, PatchOf
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.outbox import events
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of
+from tillwright.runtime.validation import Changes, PatchOf
 
 _slug = collections.c.slug
 _PAGE = select(collections).where(_slug > bindparam("after")).order_by(_slug).limit(bindparam("size"))
@@ -23,7 +23,7 @@ _PAGE = select(collections).where(_slug > bindparam("after")).order_by(_slug).li
 def create(ctx: Context, collection: Collection) -> Collection:
     """Adds a collection. Naming a new one on a product adds it too."""
     with ctx.write() as tx:
-        store.lock_catalog(tx)
+        stored_products.lock_catalog(tx)
         if taken := spelling.Slugs(tx).find(collection.slug):
             raise Conflict(f"There is already a collection {taken!r}.", code="already_exists")
         tx.insert(collections, **asdict(collection))
@@ -50,7 +50,7 @@ def list_collections(ctx: Context, *, limit: Limit = 250, cursor: Cursor = None)
 def update(ctx: Context, slug: str, changes: Annotated[Changes, PatchOf(Collection, ("slug",))]) -> Collection:
     """Changes a collection's title or description."""
     with ctx.write() as tx:
-        store.lock_catalog(tx)
+        stored_products.lock_catalog(tx)
         collection = replace(_require(tx, slug), **changes)
         tx.update(collections, slug, title=collection.title, description=collection.description)
         events.record(tx, "collection.updated", slug)
@@ -61,10 +61,12 @@ def delete(ctx: Context, slug: str) -> None:
     """Removes a collection. Its products stay."""
     while True:  # a batch at a time, so shoppers are not kept waiting
         with ctx.write() as tx:
-            store.lock_catalog(tx)
+            stored_products.lock_catalog(tx)
             _require(tx, slug)
-            members = store.with_variants(tx, search.find(tx, None, slug, active=None, after=None, size=200))
-            store.save(tx, [replace(p, collections=tuple(c for c in p.collections if c != slug)) for p in members])
+            members = stored_products.with_variants(tx, search.find(tx, None, slug, active=None, after=None, size=200))
+            stored_products.save(
+                tx, [replace(p, collections=tuple(c for c in p.collections if c != slug)) for p in members]
+            )
             if not members:
                 tx.delete(collections, slug)
                 events.record(tx, "collection.deleted", slug)

@@ -6,10 +6,10 @@ import io
 from msgspec import Struct
 
 from tillwright.catalog.tables import media
-from tillwright.context import Context
-from tillwright.db.schema import upsert
 from tillwright.errors import InvalidInput, NotFound
-from tillwright.outbox import events
+from tillwright.runtime.context import Context
+from tillwright.runtime.db.schema import upsert
+from tillwright.runtime.outbox import events
 
 MAX_BYTES = 20 * 2**20
 MAX_PIXELS = 50_000_000

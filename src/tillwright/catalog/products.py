@@ -6,24 +6,24 @@ from typing import Annotated
 
 from msgspec.structs import asdict, replace
 
-from tillwright.catalog import search, spelling, store, usable
+from tillwright.catalog import search, spelling, stored_products, usable
 from tillwright.catalog.types import NewProduct, NewVariant, Product, Variant
-from tillwright.context import Context
-from tillwright.db import Tx
 from tillwright.errors import NotFound
-from tillwright.fields import Label
-from tillwright.ids import new_id
 from tillwright.inventory import levels, locations
-from tillwright.outbox import events
-from tillwright.paging import Cursor, Limit, Page, page_of
 from tillwright.pricing.unusable import refuse_new
-from tillwright.validation import Changes, PatchOf
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.outbox import events
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of
+from tillwright.runtime.validation import Changes, PatchOf
+from tillwright.values.fields import Label
+from tillwright.values.ids import new_id
 
 
 def create(ctx: Context, product: NewProduct) -> Product:
     """Adds a product with its variants and their opening stock."""
     with ctx.write() as tx:
-        store.lock_catalog(tx)
+        stored_products.lock_catalog(tx)
         slug = product.slug or _free_slug(tx, search.slugify(product.title))
         given = asdict(product)
         given |= {"slug": slug, "variants": tuple(map(_without_stock, product.variants))}
@@ -50,20 +50,22 @@ def list_products(
     """Products, oldest first."""
     with ctx.read() as tx:
         rows = search.find(tx, q, collection, active=active, after=cursor, size=limit + 1)
-        return page_of(rows, search.fitting(tx, rows, limit), "id", lambda shown: store.with_variants(tx, shown))
+        return page_of(
+            rows, search.fitting(tx, rows, limit), "id", lambda shown: stored_products.with_variants(tx, shown)
+        )
 
 
 def update(ctx: Context, product_id: str, changes: Annotated[Changes, PatchOf(Product, ("id", "variants"))]) -> Product:
     """Changes a product. Orders keep what they were sold as."""
     with ctx.write() as tx:
-        store.lock_catalog(tx)
+        stored_products.lock_catalog(tx)
         return save(tx, replace(require(tx, product_id), **changes))
 
 
 def add_variant(ctx: Context, product_id: str, variant: NewVariant) -> Product:
     """Adds a variant to a product."""
     with ctx.write() as tx:
-        store.lock_catalog(tx)
+        stored_products.lock_catalog(tx)
         product = require(tx, product_id)
         saved = save(tx, replace(product, variants=(*product.variants, _without_stock(variant))))
         _open_stock(tx, [variant])
@@ -73,23 +75,23 @@ def add_variant(ctx: Context, product_id: str, variant: NewVariant) -> Product:
 def delete(ctx: Context, product_id: str) -> None:
     """Removes a product. Orders and stock history keep its SKUs."""
     with ctx.write() as tx:
-        store.lock_catalog(tx)
+        stored_products.lock_catalog(tx)
         product = require(tx, product_id)
-        store.remove(tx, product)
+        stored_products.remove(tx, product)
         events.record(tx, "product.deleted", product_id, title=product.title)
 
 
 def require(tx: Tx, product_id: str) -> Product:
-    for product in store.by_ids(tx, [product_id]):
+    for product in stored_products.by_ids(tx, [product_id]):
         return product
     raise NotFound("There is no such product.")
 
 
 def save(tx: Tx, product: Product, event: str = "product.updated") -> Product:
-    before = next(iter(store.by_ids(tx, [product.id])), None)
-    product = store.tidy(spelling.of_product(tx, product, before), before)
+    before = next(iter(stored_products.by_ids(tx, [product.id])), None)
+    product = stored_products.tidy(spelling.of_product(tx, product, before), before)
     refuse_new(unusable for _, unusable in usable.newly_unusable(product, before, tx.now))
-    store.save(tx, [product])
+    stored_products.save(tx, [product])
     events.record(tx, event, product.id, title=product.title)
     return product
 
@@ -106,7 +108,7 @@ def _open_stock(tx: Tx, new: Iterable[NewVariant]) -> None:
 def _free_slug(tx: Tx, wanted: str) -> str:
     for start in count(1, 50):
         slugs = [wanted if n == 1 else f"{wanted}-{n}" for n in range(start, start + 50)]
-        taken = {product.slug for product in store.by_slugs(tx, slugs)}
+        taken = {product.slug for product in stored_products.by_slugs(tx, slugs)}
         if free := [slug for slug in slugs if slug not in taken]:
             break
     return free[0]

@@ -11,8 +11,8 @@ from sqlalchemy import Select, bindparam, exists, func, literal_column, select, 
 
 from tillwright.catalog.tables import WITHDRAWN, product_terms, products, variants
 from tillwright.catalog.types import Product
-from tillwright.db import Row, Tx
-from tillwright.db.schema import among
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import among
 
 MAX_WORDS = 8
 MAX_VARIANTS_ON_A_PAGE = 2_000

@@ -7,10 +7,10 @@ from sqlalchemy import select
 
 from tillwright.catalog.tables import products, variants
 from tillwright.catalog.types import Variant
-from tillwright.db import Tx
-from tillwright.db.schema import among
 from tillwright.inventory.placement import on_offer
 from tillwright.inventory.tables import stock
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import among
 
 _p, _v, _s = products.c, variants.c, stock.c
 _SHELF = (

@@ -6,17 +6,17 @@ from typing import Annotated
 from msgspec.structs import asdict, replace
 from sqlalchemy import bindparam, select
 
-from tillwright.catalog import products, store
+from tillwright.catalog import products, stored_products
 from tillwright.catalog.tables import products as product_rows
 from tillwright.catalog.tables import variants
 from tillwright.catalog.types import Product, Variant
-from tillwright.context import Context
-from tillwright.db import Row, Tx
 from tillwright.errors import Conflict, NotFound
 from tillwright.inventory import levels, locations
 from tillwright.inventory.levels import Level
-from tillwright.paging import Cursor, Limit, Page, page_of
-from tillwright.validation import Changes, PatchOf
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of
+from tillwright.runtime.validation import Changes, PatchOf
 
 _v = variants.c
 _SKUS = select(_v.sku, _v.product_id, _v.spec, product_rows.c.title).join(product_rows)
@@ -63,7 +63,7 @@ def delete(ctx: Context, sku: str) -> None:
 
 
 def _locked_product(tx: Tx, sku: str) -> Product:
-    store.lock_catalog(tx)
+    stored_products.lock_catalog(tx)
     return products.require(tx, read(tx, sku).product_id)
 
 

@@ -5,13 +5,13 @@ from collections.abc import Collection
 from msgspec.structs import replace
 from sqlalchemy import bindparam, func, select
 
-from tillwright.catalog import search, store
+from tillwright.catalog import search, stored_products
 from tillwright.catalog.tables import collections as collection_rows
 from tillwright.catalog.tables import product_terms, variants
 from tillwright.catalog.types import Product, Variant
-from tillwright.db import Tx
 from tillwright.errors import InvalidInput
 from tillwright.profile import names
+from tillwright.runtime.db import Tx
 
 _COMMON = 2_000  # products with a word, past which counting them tells no more
 _SLUGS = select(collection_rows.c.slug).order_by(collection_rows.c.slug.desc())
@@ -63,7 +63,7 @@ def collections(tx: Tx, typed: Collection[str], field: str) -> set[str]:
 
 
 def skus(tx: Tx, typed: Collection[str], field: str) -> set[str]:
-    exact = set(store.owners(tx, typed))
+    exact = set(stored_products.owners(tx, typed))
     return exact | {_in_another_case(tx, sku, field) for sku in sorted(set(typed) - exact)}
 
 

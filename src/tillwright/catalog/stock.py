@@ -1,17 +1,17 @@
 """Counting a variant's stock, and moving it between locations."""
 
-from tillwright.catalog import skus, store
+from tillwright.catalog import skus, stored_products
 from tillwright.catalog.skus import StockedVariant
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.idempotency import Once
 from tillwright.errors import Conflict, InvalidInput, OutOfStock
-from tillwright.fields import Code, Count, IdempotencyKey, Label, Quantity, SignedCount
 from tillwright.inventory import levels, locations
 from tillwright.inventory.levels import Level
-from tillwright.inventory.movements import Move
+from tillwright.inventory.movements import NewMovement
 from tillwright.inventory.placement import Shortage
-from tillwright.outbox import events
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.idempotency import Once
+from tillwright.runtime.outbox import events
+from tillwright.values.fields import Code, Count, IdempotencyKey, Label, Quantity, SignedCount
 
 
 def adjust(
@@ -37,7 +37,7 @@ def adjust(
                 there = _locked_level(tx, sku, location).on_hand
                 if change < 0 and there + change < 0:
                     raise Conflict(f"Only {there} of {sku} are on hand at {location}.", code="exceeds_on_hand")
-                levels.move(tx, [Move("adjust", sku, location, change, note=note)])
+                levels.move(tx, [NewMovement("adjust", sku, location, change, note=note)])
         return skus.read(tx, sku)
 
 
@@ -64,13 +64,13 @@ def transfer(
             ends = {"from_location": from_location, "to_location": to_location}
             events.record(tx, "stock.transferred", sku, **ends, quantity=quantity)
             changes = ((from_location, -quantity), (to_location, quantity))
-            levels.move(tx, [Move("transfer", sku, location, change, note=note) for location, change in changes])
+            levels.move(tx, [NewMovement("transfer", sku, location, change, note=note) for location, change in changes])
         return skus.read(tx, sku)
 
 
 def _is_new_request(tx: Tx, sku: str, key: str | None, request: object) -> bool:
     """Locks the variant, which must be one whose stock is counted."""
-    store.owners(tx, [sku], lock=True)
+    stored_products.owners(tx, [sku], lock=True)
     variant, once = skus.read(tx, sku), Once(f"sku:{sku}", key, request)
     if once.recall(tx):
         return False

@@ -1,7 +1,7 @@
 from sqlalchemy import Boolean, ForeignKey, Integer, LargeBinary, Table, Text
 
 from tillwright.catalog.types import Image, Variant
-from tillwright.db.schema import Json, Key, column, metadata, present
+from tillwright.runtime.db.schema import Json, Key, column, metadata, present
 
 WITHDRAWN = "active IS FALSE"  # a query reaches its index only by these words
 

@@ -1,7 +1,7 @@
 from typing import Annotated
 
-from tillwright.fields import Code, Label, Limits, Link, Name, Quantity, Record, SignedCount, Slug
 from tillwright.pricing import Sellable
+from tillwright.values.fields import Code, Label, Limits, Link, Name, Quantity, Record, SignedCount, Slug
 
 
 class Variant(Sellable, frozen=True, kw_only=True):

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from tillwright.catalog.types import Product, Variant
 from tillwright.pricing import unusable
-from tillwright.pricing.unusable import Unusable
+from tillwright.values.unusable import Unusable
 
 
 def newly_unusable(product: Product, before: Product | None, now: datetime) -> Iterator[tuple[str, Unusable]]:

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from tillwright.carts import details, lines, store
-from tillwright.carts.appraisal import Appraisal
+from tillwright.carts import details, lines, stored_cart
+from tillwright.carts.current import CurrentCart
 from tillwright.carts.details import CartDetails
-from tillwright.carts.store import StoredCart
+from tillwright.carts.stored_cart import StoredCart
 from tillwright.carts.views import Cart, view
 from tillwright.checkout import records, release
 from tillwright.checkout.records import StoredCheckout
-from tillwright.context import Context
-from tillwright.db import Tx
 from tillwright.errors import Unavailable
-from tillwright.fields import MAX_QUANTITY, Limits
-from tillwright.validation import Changes, PatchOf
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.validation import Changes, PatchOf
+from tillwright.values.fields import MAX_QUANTITY, Limits
 
 _MAX_TRIES = 5
 
@@ -43,19 +43,19 @@ def remove_line(ctx: Context, cart_id: str, line_id: str, *, customer_id: str | 
     return update_line(ctx, cart_id, line_id, 0, customer_id=customer_id)
 
 
-def _edit(ctx: Context, cart_id: str, customer_id: str | None, change: Callable[[Tx, StoredCart], Appraisal]) -> Cart:
+def _edit(ctx: Context, cart_id: str, customer_id: str | None, change: Callable[[Tx, StoredCart], CurrentCart]) -> Cart:
     """`change` alters the cart only in memory."""
     for _ in range(_MAX_TRIES):
         with ctx.write() as tx:
-            cart = store.require(tx, cart_id, customer_id, lock=True)
+            cart = stored_cart.require(tx, cart_id, customer_id, lock=True)
             before = cart.contents.contact_and_delivery()
-            appraisal = change(tx, cart)
+            current = change(tx, cart)
             redirected = cart.contents.contact_and_delivery() != before
             outdated = [each for each in records.open_for(tx, cart) if redirected or _holds_more(each, cart)]
             if not outdated:
-                store.save(tx, cart)
+                stored_cart.save(tx, cart)
         if not outdated:
-            return view(appraisal)
+            return view(current)
         release.close_unpaid(ctx, outdated)
     raise Unavailable("The cart is changing too quickly. Try again.", code="busy")
 

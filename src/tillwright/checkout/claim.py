@@ -5,26 +5,26 @@ from contextlib import suppress
 from typing import TypeVar
 
 from tillwright import profile
-from tillwright.carts import store
-from tillwright.carts.appraisal import Appraisal
+from tillwright.carts import stored_cart
+from tillwright.carts.current import CurrentCart
 from tillwright.checkout import complete, records, timing
 from tillwright.checkout.records import Claims, StoredCheckout
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.idempotency import Once
 from tillwright.errors import CouponUnavailable, OutOfStock
-from tillwright.ids import unguessable_id
 from tillwright.inventory import levels, movements
 from tillwright.inventory.locations import MAIN
-from tillwright.inventory.movements import Move
+from tillwright.inventory.movements import NewMovement
 from tillwright.inventory.placement import place
 from tillwright.orders import placing
 from tillwright.orders.types import Contact, Terms
-from tillwright.outbox import events
 from tillwright.payments.provider import SessionRequest
 from tillwright.pricing import Quote
 from tillwright.promotions import slots
 from tillwright.promotions.slots import Slot
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.idempotency import Once
+from tillwright.runtime.outbox import events
+from tillwright.values.ids import unguessable_id
 
 T = TypeVar("T")
 
@@ -41,11 +41,11 @@ def unless_overtaken(ctx: Context, work: Callable[[Tx], T]) -> T | None:
 
 
 def claim(
-    ctx: Context, tx: Tx, appraisal: Appraisal, agreed: Terms, contact: Contact, once: Once, client: str | None
+    ctx: Context, tx: Tx, current: CurrentCart, agreed: Terms, contact: Contact, once: Once, client: str | None
 ) -> tuple[StoredCheckout, bool]:
     """The caller holds the cart's lock. Also returns whether to `complete.follow_up` after commit."""
-    cart = appraisal.cart
-    claims, coupon_slots = _claims_for(appraisal, agreed.quote)
+    cart = current.cart
+    claims, coupon_slots = _claims_for(current, agreed.quote)
     checkout = StoredCheckout(
         id=unguessable_id("chk"),
         cart_id=cart.id,
@@ -62,7 +62,7 @@ def claim(
     once.remember(tx, checkout.id)
     more_to_do = False
     if agreed.payment_method == "stripe":
-        back = profile.storefront_url(ctx, appraisal.shop)
+        back = profile.storefront_url(ctx, current.shop)
         success_url = f"{back}/cart/success?checkout={checkout.id}"
         checkout.request = SessionRequest(
             success_url, f"{back}/cart", tx.now + timing.SESSION, agreed.capture == "dispatch"
@@ -73,17 +73,17 @@ def claim(
         checkout.state, checkout.ended_at, checkout.order_id = "completed", tx.now, placing.new_order_id()
         more_to_do = complete.place_order(tx, checkout, cart, checkout.order_id)
     records.insert(tx, checkout)
-    store.save(tx, cart)
+    stored_cart.save(tx, cart)
     try:  # last, because other buyers wait on these rows until commit
-        levels.claim(tx, _moves(checkout), {sku: each.available for sku, each in appraisal.shelved.items()})
+        levels.claim(tx, _moves(checkout), {sku: each.available for sku, each in current.shelved.items()})
         slots.claim(tx, checkout.id, checkout.shopper, coupon_slots)
     except (OutOfStock, CouponUnavailable) as error:
         raise _Overtaken from error
     return checkout, more_to_do
 
 
-def _claims_for(appraisal: Appraisal, quote: Quote) -> tuple[Claims, list[Slot]]:
-    shelved, found, sources = appraisal.shelved, appraisal.promotions, appraisal.sources or [MAIN]
+def _claims_for(current: CurrentCart, quote: Quote) -> tuple[Claims, list[Slot]]:
+    shelved, found, sources = current.shelved, current.promotions, current.sources or [MAIN]
     wanted = {line.sku: line.quantity for line in quote.lines if shelved[line.sku].variant.track_inventory}
     stock = place(wanted, {sku: shelved[sku].available for sku in wanted}, sources)
     applied = {a.rule: a.code for a in quote.adjustments if a.rule in found.promotions}
@@ -91,10 +91,10 @@ def _claims_for(appraisal: Appraisal, quote: Quote) -> tuple[Claims, list[Slot]]
     return Claims(stock, sources, [sku for sku in wanted if shelved[sku].variant.backorder], applied), slots
 
 
-def _moves(checkout: StoredCheckout) -> list[Move]:
+def _moves(checkout: StoredCheckout) -> list[NewMovement]:
     kind: movements.Kind = "commit" if checkout.order_id else "hold"
     reference, unlimited = checkout.order_id or checkout.id, set(checkout.claims.backorderable)
     return [
-        Move(kind, part.sku, part.location, part.quantity, reference, conditional=part.sku not in unlimited)
+        NewMovement(kind, part.sku, part.location, part.quantity, reference, conditional=part.sku not in unlimited)
         for part in checkout.claims.stock
     ]

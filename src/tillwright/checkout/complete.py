@@ -1,24 +1,24 @@
 """Turns a checkout into its order. Webhook, return page, sweep and reconciler all arrive here."""
 
 from tillwright import alerts
-from tillwright.carts.store import StoredCart
+from tillwright.carts.stored_cart import StoredCart
 from tillwright.checkout import records
 from tillwright.checkout.records import StoredCheckout
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.fields import Units
 from tillwright.fulfillment import consequences
 from tillwright.fulfillment.settle import editing
 from tillwright.inventory import levels, movements
-from tillwright.inventory.movements import Move
+from tillwright.inventory.movements import NewMovement
 from tillwright.inventory.placement import Placed, place
-from tillwright.money import format_money
 from tillwright.orders import picking, placing, sync
 from tillwright.orders.edit import Edit
 from tillwright.orders.status import OrderHistory
 from tillwright.orders.types import ReviewReason
 from tillwright.payments.provider import RemotePayment
 from tillwright.promotions import slots
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.values.fields import Units
+from tillwright.values.money import format_money
 
 
 def complete(ctx: Context, seen: StoredCheckout, paid: RemotePayment) -> StoredCheckout:
@@ -99,5 +99,5 @@ def _take_after_release(tx: Tx, checkout: StoredCheckout, order_id: str) -> list
     return [ReviewReason("paid_late", part.sku, part.quantity) for part in short]
 
 
-def _commitments(stock: list[Placed], order_id: str) -> list[Move]:
-    return [Move("commit", part.sku, part.location, part.quantity, order_id) for part in stock]
+def _commitments(stock: list[Placed], order_id: str) -> list[NewMovement]:
+    return [NewMovement("commit", part.sku, part.location, part.quantity, order_id) for part in stock]

@@ -3,12 +3,12 @@
 from tillwright import alerts
 from tillwright.checkout import records, release
 from tillwright.checkout.records import Checkout
-from tillwright.context import Context
 from tillwright.errors import NotFound, TooManyAttempts
 from tillwright.fulfillment import settle
 from tillwright.orders.placing import has_order
 from tillwright.payments.methods import require_provider
 from tillwright.payments.provider import Prompt
+from tillwright.runtime.context import Context
 
 
 def confirm(ctx: Context, checkout_id: str, *, customer_id: str | None = None) -> Checkout:

@@ -7,10 +7,10 @@ from sqlalchemy import bindparam, select
 from tillwright import alerts
 from tillwright.checkout import records, release, timing
 from tillwright.checkout.records import checkouts
-from tillwright.context import Context
-from tillwright.db import Tx
 from tillwright.errors import Unavailable
-from tillwright.logs import log
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.logs import log
 
 _ENDED_AT_ONCE = 20
 _c = checkouts.c

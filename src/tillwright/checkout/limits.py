@@ -8,8 +8,8 @@ from sqlalchemy import bindparam, func, select
 
 from tillwright.checkout import timing
 from tillwright.checkout.records import checkouts
-from tillwright.db import Row, Tx
 from tillwright.errors import CoolingDown, TooManyAttempts
+from tillwright.runtime.db import Row, Tx
 
 _c = checkouts.c
 # One whose payment page never opened is not the shopper's attempt, and one that became an order held nothing in vain.

@@ -2,11 +2,11 @@
 
 from msgspec.structs import asdict
 
-from tillwright.carts import offers, store
-from tillwright.carts.appraisal import gather
+from tillwright.carts import offers, stored_cart
+from tillwright.carts.current import gather
 from tillwright.carts.offers import OfferedQuote
 from tillwright.checkout import limits, timing
-from tillwright.context import Context
+from tillwright.runtime.context import Context
 
 
 class CheckoutPreview(OfferedQuote, frozen=True, kw_only=True):
@@ -16,7 +16,7 @@ class CheckoutPreview(OfferedQuote, frozen=True, kw_only=True):
 def preview(ctx: Context, cart_id: str, *, customer_id: str | None = None) -> CheckoutPreview:
     """What checkout would order now: the cart, less whatever is short. Changes nothing."""
     with ctx.read() as tx:
-        appraisal = gather(ctx, tx, store.require(tx, cart_id, customer_id))
+        current = gather(ctx, tx, stored_cart.require(tx, cart_id, customer_id))
         left = max(0, timing.QUICK_ATTEMPTS - len(limits.attempts(tx, cart_id)))
-    offer = offers.offered(appraisal, *appraisal.priced(appraisal.items(reduced=True)))
+    offer = offers.offered(current, *current.priced(current.items(reduced=True)))
     return CheckoutPreview(**asdict(offer), quick_starts_left=left)

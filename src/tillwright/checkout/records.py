@@ -7,15 +7,11 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import Index, Table, Text
 
-from tillwright.carts import store
-from tillwright.carts.store import StoredCart
+from tillwright.carts import stored_cart
+from tillwright.carts.stored_cart import StoredCart
 from tillwright.checkout import timing
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.schema import Json, Key, Moment, column, metadata, present
 from tillwright.errors import NotFound
-from tillwright.fields import Instant
-from tillwright.inventory.movements import Move
+from tillwright.inventory.movements import NewMovement
 from tillwright.inventory.placement import Placed
 from tillwright.orders import access
 from tillwright.orders.tables import totals_columns
@@ -24,6 +20,10 @@ from tillwright.payments.provider import SessionRequest
 from tillwright.payments.records import Method
 from tillwright.pricing import Totals
 from tillwright.promotions.slots import Shopper
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata, present
+from tillwright.values.fields import Instant
 
 CheckoutState = Literal["open", "completed", "abandoned", "expired"]
 
@@ -60,9 +60,9 @@ class StoredCheckout(Struct, kw_only=True):
     def shopper(self) -> Shopper:
         return Shopper(self.contact.email.lower(), self.customer_id)
 
-    def releases(self) -> list[Move]:
+    def releases(self) -> list[NewMovement]:
         """The movements that end its hold."""
-        return [Move("release", part.sku, part.location, part.quantity, self.id) for part in self.claims.stock]
+        return [NewMovement("release", part.sku, part.location, part.quantity, self.id) for part in self.claims.stock]
 
 
 checkouts = Table(
@@ -164,9 +164,9 @@ def get(ctx: Context, checkout_id: str, *, customer_id: str | None = None) -> Ch
 
 
 def lock_with_cart(tx: Tx, seen: StoredCheckout) -> tuple[StoredCheckout, StoredCart | None]:
-    cart = store.find(tx, seen.cart_id, lock=True)
+    cart = stored_cart.find(tx, seen.cart_id, lock=True)
     if cart is None and (moved := find(tx, seen.id)) and moved.cart_id != seen.cart_id:  # a sign-in merged it
-        cart = store.find(tx, moved.cart_id, lock=True)
+        cart = stored_cart.find(tx, moved.cart_id, lock=True)
     checkout = find(tx, seen.id, lock=True)
     if checkout is None:
         raise NotFound("There is no such checkout.")
@@ -180,4 +180,4 @@ def end(tx: Tx, checkout: StoredCheckout, cart: StoredCart | None, **changes: ob
     tx.update(checkouts, checkout.id, client=None, **changes)
     if cart:
         cart.open_checkouts = tuple(other for other in cart.open_checkouts if other != checkout.id)
-        store.save(tx, cart)
+        stored_cart.save(tx, cart)

@@ -6,14 +6,14 @@ from typing import Literal
 from tillwright import alerts
 from tillwright.checkout import complete, records, timing
 from tillwright.checkout.records import Checkout, StoredCheckout, checkouts
-from tillwright.context import Context
-from tillwright.db import Tx
 from tillwright.errors import Conflict, ProviderUnavailable
 from tillwright.inventory import movements
-from tillwright.outbox import events
 from tillwright.payments.methods import require_provider
 from tillwright.payments.provider import Session
 from tillwright.promotions import slots
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.outbox import events
 
 
 def abandon(ctx: Context, checkout_id: str, *, customer_id: str | None = None) -> Checkout:

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from tillwright.checkout import records, release, timing
 from tillwright.checkout.records import StoredCheckout, checkouts
-from tillwright.context import Context
-from tillwright.db import idempotency
 from tillwright.errors import ProviderUnavailable
 from tillwright.payments.methods import require_provider
 from tillwright.payments.provider import ProviderBusy, ProviderRefused, Session
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import idempotency
 
 _POLL_SECONDS = (0.02, 1.0)  # at first, and at most
 

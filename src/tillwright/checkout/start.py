@@ -7,21 +7,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tillwright import profile
-from tillwright.carts import lines, store
-from tillwright.carts.appraisal import gather
+from tillwright.carts import lines, stored_cart
+from tillwright.carts.current import gather
 from tillwright.checkout import claim, complete, expiry, limits, records, release, session, terms, timing, unpaid
 from tillwright.checkout.records import Checkout, StoredCheckout
 from tillwright.checkout.terms import Accepted, IfShort
-from tillwright.context import Context
-from tillwright.db import Tx, idempotency
-from tillwright.db.idempotency import Once
 from tillwright.errors import Conflict, NotFound, Unavailable
-from tillwright.fields import Currency, IdempotencyKey, Label, Total
 from tillwright.orders.types import Contact, Terms
 from tillwright.payments import methods
 from tillwright.payments.records import Method
 from tillwright.pricing.pipeline import AskedOnce
-from tillwright.throttle import client_key
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx, idempotency
+from tillwright.runtime.db.idempotency import Once
+from tillwright.runtime.throttle import client_key
+from tillwright.values.fields import Currency, IdempotencyKey, Label, Total
 
 _MAX_TRIES = 12
 
@@ -95,7 +95,7 @@ def _try_until_settled(ctx: Context, attempt: _Attempt) -> StoredCheckout:
 def _try(ctx: Context, tx: Tx, attempt: _Attempt) -> _Try:
     if attempt.client:
         tx.lock(f"client:{attempt.client}")
-    cart = store.require(tx, attempt.cart_id, attempt.customer_id, lock=True)
+    cart = stored_cart.require(tx, attempt.cart_id, attempt.customer_id, lock=True)
     if repeated := _first_result(tx, attempt.once):
         return _Try(repeated)
     method = methods.choose(ctx, profile.current(tx), attempt.method)
@@ -105,10 +105,10 @@ def _try(ctx: Context, tx: Tx, attempt: _Attempt) -> _Try:
     recent = limits.attempts(tx, cart.id)
     limits.check_cooldown(tx, recent)
 
-    appraisal = gather(ctx, tx, cart)
-    if attempt.may_end_holds and (expired := expiry.holding(tx, appraisal.shortages, appraisal.promotions.blocked)):
+    current = gather(ctx, tx, cart)
+    if attempt.may_end_holds and (expired := expiry.holding(tx, current.shortages, current.promotions.blocked)):
         return _Try(expired=expired)
-    agreed, contact = terms.agree(ctx, appraisal, method, attempt.accepted)
+    agreed, contact = terms.agree(ctx, current, method, attempt.accepted)
     if len(previous) == 1 and _same(previous[0], agreed, contact):
         attempt.once.remember(tx, previous[0].id)
         return _Try(previous[0])
@@ -119,9 +119,9 @@ def _try(ctx: Context, tx: Tx, attempt: _Attempt) -> _Try:
     if attempt.client:
         if agreed.payment_method == "stripe":
             limits.check_client(tx, attempt.client)
-        if refusal := unpaid.refusal(tx, appraisal, agreed, attempt.client):
+        if refusal := unpaid.refusal(tx, current, agreed, attempt.client):
             return _Try(refusal=refusal)
-    return _Try(*claim.claim(ctx, tx, appraisal, agreed, contact, attempt.once, attempt.client))
+    return _Try(*claim.claim(ctx, tx, current, agreed, contact, attempt.once, attempt.client))
 
 
 def _first_result(tx: Tx, once: Once) -> StoredCheckout | None:

@@ -5,16 +5,16 @@ from typing import Literal
 from msgspec import Struct
 
 from tillwright.carts import offers
-from tillwright.carts.appraisal import Appraisal
+from tillwright.carts.current import CurrentCart
 from tillwright.carts.offers import OfferedQuote
 from tillwright.carts.views import why_not
-from tillwright.context import Context
 from tillwright.errors import CartChanged, Conflict, CouponUnavailable, InvalidInput, OutOfStock, PriceChanged
-from tillwright.fields import MAX_TOTAL
-from tillwright.money import format_money
 from tillwright.orders.types import Contact, Terms
 from tillwright.payments.records import Method
 from tillwright.pricing import Item, Quote
+from tillwright.runtime.context import Context
+from tillwright.values.fields import MAX_TOTAL
+from tillwright.values.money import format_money
 
 IfShort = Literal["ask", "fail", "ship_available"]
 _LARGEST_CHARGE = 10**10 - 1  # twelve digits at Stripe, even where it wants hundredths we do not have
@@ -29,24 +29,24 @@ class Accepted(Struct, frozen=True):
     if_short: IfShort
 
 
-def agree(ctx: Context, appraisal: Appraisal, method: Method, accepted: Accepted) -> tuple[Terms, Contact]:
-    contents = appraisal.cart.contents
+def agree(ctx: Context, current: CurrentCart, method: Method, accepted: Accepted) -> tuple[Terms, Contact]:
+    contents = current.cart.contents
     last_round, order_id = contents.last_order or (None, None)
     if accepted.fingerprint and offers.round_of(accepted.fingerprint) == last_round:
         raise Conflict("This cart has been ordered since you saw it.", code="already_paid", order_id=order_id)
     if not contents.lines:
         raise Conflict("The cart is empty.", code="empty_cart")
-    items = appraisal.items(reduced=True)
-    contact = _contact(appraisal, items)
-    quote, point = appraisal.priced(items)
-    _check_accepted(appraisal, offers.offered(appraisal, quote, point), accepted)
+    items = current.items(reduced=True)
+    contact = _contact(current, items)
+    quote, point = current.priced(items)
+    _check_accepted(current, offers.offered(current, quote, point), accepted)
     _check_amount(ctx, quote, method)
-    destination = appraisal.destination(items, point)
+    destination = current.destination(items, point)
     paying = method if quote.totals.total else None
-    return Terms(quote, paying, appraisal.shop.capture, point, destination.country, destination.region), contact
+    return Terms(quote, paying, current.shop.capture, point, destination.country, destination.region), contact
 
 
-def _check_accepted(appraisal: Appraisal, offer: OfferedQuote, accepted: Accepted) -> None:
+def _check_accepted(current: CurrentCart, offer: OfferedQuote, accepted: Accepted) -> None:
     shortages, total = offer.shortages, offer.totals.total
     if accepted.currency not in (None, offer.currency):  # changed in another tab, so the same number means another sum
         raise PriceChanged(f"Prices are now in {offer.currency}. Check the total again.", quote=offer)
@@ -54,27 +54,27 @@ def _check_accepted(appraisal: Appraisal, offer: OfferedQuote, accepted: Accepte
     if shortages and (accepted.if_short != "ship_available" or not offer.lines or total > accepted.total):
         shown = offer if offer.lines and accepted.if_short != "fail" else None
         raise OutOfStock("Some of the cart is not available.", shortages=shortages, quote=shown)
-    if accepted.fingerprint is not None and not _was_seen(appraisal, offer, accepted.fingerprint):
+    if accepted.fingerprint is not None and not _was_seen(current, offer, accepted.fingerprint):
         changed = offers.differences(accepted.fingerprint, offer.fingerprint)
         raise CartChanged("The cart has changed since you saw it. Check it again.", quote=offer, changed=changed)
     if not shortages and total != accepted.total:
-        raise _total_differs(appraisal, offer, accepted.total)
+        raise _total_differs(current, offer, accepted.total)
 
 
-def _was_seen(appraisal: Appraisal, offer: OfferedQuote, seen: str) -> bool:
+def _was_seen(current: CurrentCart, offer: OfferedQuote, seen: str) -> bool:
     """The cart's own fingerprint, with `ship_available`, accepts however many of each short line there are."""
     if seen == offer.fingerprint:
         return True
-    return bool(offer.shortages) and seen == offers.fingerprint(appraisal, *appraisal.priced(appraisal.items()))
+    return bool(offer.shortages) and seen == offers.fingerprint(current, *current.priced(current.items()))
 
 
-def _contact(appraisal: Appraisal, items: tuple[Item, ...]) -> Contact:
-    contents = appraisal.cart.contents
-    if not appraisal.email:
+def _contact(current: CurrentCart, items: tuple[Item, ...]) -> Contact:
+    contents = current.cart.contents
+    if not current.email:
         raise InvalidInput("The cart needs an email address.", code="email_required", field="email")
     address = None
     if any(item.variant.requires_shipping for item in items):
-        method, point = appraisal.delivery(items)
+        method, point = current.delivery(items)
         if method and method.pickup:
             if point is None:
                 raise InvalidInput("Choose a pickup point.", code="pickup_point_required", field="pickup_point")
@@ -84,18 +84,16 @@ def _contact(appraisal: Appraisal, items: tuple[Item, ...]) -> Contact:
             message = "Choose a shipping method that serves this address."
             raise InvalidInput(message, code="shipping_method_required", field="shipping_method")
     billed = contents.billing_address or (None if address else contents.shipping_address)
-    name = None if address else contents.name if billed else appraisal.name
-    return Contact(appraisal.email, address, billed, contents.note, contents.metadata, name)
+    name = None if address else contents.name if billed else current.name
+    return Contact(current.email, address, billed, contents.note, contents.metadata, name)
 
 
-def _total_differs(appraisal: Appraisal, quote: OfferedQuote, expected_total: int) -> Conflict:
-    refused = appraisal.promotions.refused
-    for code in appraisal.cart.contents.codes if quote.totals.total > expected_total else ():
+def _total_differs(current: CurrentCart, quote: OfferedQuote, expected_total: int) -> Conflict:
+    refused = current.promotions.refused
+    for code in current.cart.contents.codes if quote.totals.total > expected_total else ():
         if (reason := refused.get(code)) in ("used_up", "customer_limit", "first_order_only"):
-            return CouponUnavailable(
-                why_not(appraisal.promotions, code, reason), coupon=code, reason=reason, quote=quote
-            )
-    total = format_money(quote.totals.total, quote.currency, appraisal.shop.locale)
+            return CouponUnavailable(why_not(current.promotions, code, reason), coupon=code, reason=reason, quote=quote)
+    total = format_money(quote.totals.total, quote.currency, current.shop.locale)
     return PriceChanged(f"The total is now {total}.", quote=quote)
 
 

@@ -6,15 +6,15 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import bindparam, func, select
 
 from tillwright import alerts, profile
-from tillwright.carts.appraisal import Appraisal
+from tillwright.carts.current import CurrentCart
 from tillwright.catalog import shelf
 from tillwright.catalog.shelf import Shelved
 from tillwright.checkout.records import checkouts
-from tillwright.db import Row, Tx
 from tillwright.errors import Conflict
 from tillwright.inventory import movements
 from tillwright.orders.tables import order_status, orders
 from tillwright.orders.types import Terms
+from tillwright.runtime.db import Row, Tx
 
 MAX_UNPAID_ORDERS = 200
 _NUMBERS_SHOWN = 20
@@ -33,10 +33,10 @@ FORGET_CLIENTS = (
 )
 
 
-def refusal(tx: Tx, appraisal: Appraisal, agreed: Terms, client: str) -> Conflict | None:
+def refusal(tx: Tx, current: CurrentCart, agreed: Terms, client: str) -> Conflict | None:
     """Alerts staff if it refuses, so the caller commits before raising. The caller holds the client's lock."""
-    shop = appraisal.shop
-    if agreed.payment_method is None or appraisal.customer_group in shop.trusted_groups:
+    shop = current.shop
+    if agreed.payment_method is None or current.customer_group in shop.trusted_groups:
         return None
     unpaid = tx.all(_UNPAID, client=client)
     if agreed.payment_method == "manual" and sum(row.number is not None for row in unpaid) >= MAX_UNPAID_ORDERS:
@@ -45,10 +45,10 @@ def refusal(tx: Tx, appraisal: Appraisal, agreed: Terms, client: str) -> Conflic
     wanted = Counter({line.sku: line.quantity for line in agreed.quote.lines})
 
     def mostly_taken(shelved: Mapping[str, Shelved]) -> set[str]:
-        free = {sku: each.can_sell(appraisal.active_locations) for sku, each in shelved.items()}
+        free = {sku: each.can_sell(current.active_locations) for sku, each in shelved.items()}
         return {sku for sku, n in free.items() if n is not None and 2 * (before[sku] + wanted[sku]) > before[sku] + n}
 
-    taken = mostly_taken({sku: appraisal.shelved[sku] for sku in wanted})
+    taken = mostly_taken({sku: current.shelved[sku] for sku in wanted})
     if taken and len(taken | mostly_taken(shelf.look_up(tx, before.keys() - wanted.keys()))) > shop.unpaid_sku_limit:
         return _refuse(tx, client, unpaid, f"take most of the stock of more than {shop.unpaid_sku_limit} items unpaid")
     return None

@@ -28,6 +28,6 @@ class _Commands(click.Group):
 def main() -> None:
     """A cart, checkout and order engine.
 
-    Settings come from TILLWRIGHT_* variables. TILLWRIGHT_DATABASE_URL is sqlite:///FILE (by default,
+    Settings come from tillwright_* variables. TILLWRIGHT_DATABASE_URL is sqlite:///FILE (by default,
     tillwright.db here) or postgresql://...
     """

@@ -47,7 +47,7 @@ def listen(port: int | None) -> "socket.socket":
 
 def _open_or_build(address: str) -> "Shop":
     from tillwright.demo.building import build
-    from tillwright.settings import Settings
+    from tillwright.runtime.settings import Settings
     from tillwright.shop import Shop
 
     settings = Settings.from_env()
@@ -67,7 +67,7 @@ def _holds_sandbox_shop(database_url: str) -> bool:
     """Whatever its format. A live shop may have servers running, so only its operator upgrades it."""
     import json
 
-    from tillwright.db import Database
+    from tillwright.runtime.db import Database
 
     with closing(Database(database_url)) as db, db.engine.connect() as connection:
         return all(json.loads(row.profile)["sandbox"] for row in connection.exec_driver_sql("SELECT profile FROM shop"))

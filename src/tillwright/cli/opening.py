@@ -20,8 +20,8 @@ def open_shop(pricing: str | None = None) -> "Shop":
 
 
 def upgrade_database() -> None:
-    from tillwright.db import Database, migrate
-    from tillwright.settings import Settings
+    from tillwright.runtime.db import Database, migrate
+    from tillwright.runtime.settings import Settings
 
     with closing(Database(Settings.from_env().database_url)) as db:
         migrate.migrate(db, click.echo)

@@ -19,7 +19,7 @@ from tillwright.cli.connections import LimitedConnection
 from tillwright.cli.opening import pricing_options
 from tillwright.cli.running import CLIENT_TIMEOUT_SECONDS
 from tillwright.errors import SetupError
-from tillwright.settings import Settings
+from tillwright.runtime.settings import Settings
 from tillwright.shop import Shop
 from tillwright.web.app import create_app
 from tillwright.web.edge import ASGI

@@ -7,17 +7,17 @@ from typing import Annotated
 from msgspec.structs import asdict, replace
 from sqlalchemy import Boolean, Table, Text, bindparam, false, select
 
-from tillwright.addresses import Address, check_address, check_email
-from tillwright.context import Context
-from tillwright.db import Row, Tx
-from tillwright.db.schema import Json, Key, Moment, column, metadata, upsert
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.fields import Instant, Label, Limits, Name, Note, Record
-from tillwright.ids import new_id
-from tillwright.outbox import events
-from tillwright.paging import Cursor, Limit, Page, page_of
 from tillwright.profile import names
-from tillwright.validation import Changes, PatchOf
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata, upsert
+from tillwright.runtime.outbox import events
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of
+from tillwright.runtime.validation import Changes, PatchOf
+from tillwright.values.addresses import Address, check_address, check_email
+from tillwright.values.fields import Instant, Label, Limits, Name, Note, Record
+from tillwright.values.ids import new_id
 
 AddressBook = Annotated[tuple[Address, ...], Limits(max_length=50)]  # the first is the default
 

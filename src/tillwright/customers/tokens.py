@@ -6,10 +6,10 @@ from typing import Literal
 
 from sqlalchemy import ForeignKey, Table, Text, bindparam, select
 
-from tillwright.credentials import hash_token, new_token
 from tillwright.customers.records import Customer, customers, from_row
-from tillwright.db import Tx
-from tillwright.db.schema import Key, Moment, column, metadata
+from tillwright.runtime.credentials import hash_token, new_token
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import Key, Moment, column, metadata
 
 Purpose = Literal["session", "verify", "reset"]
 LIFETIMES = MappingProxyType({"session": timedelta(days=30), "verify": timedelta(days=7), "reset": timedelta(hours=1)})

@@ -7,12 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tillwright import profile
-from tillwright.clock import ManualClock, system_clock
-from tillwright.db.database import parse_url
 from tillwright.demo.stocking import stock
 from tillwright.demo.trading import Pay, trade
 from tillwright.errors import SetupError
-from tillwright.settings import Settings
+from tillwright.runtime.clock import ManualClock, system_clock
+from tillwright.runtime.db.database import parse_url
+from tillwright.runtime.settings import Settings
 from tillwright.shop import Shop
 
 Payments = Callable[[Shop], AbstractContextManager[Pay]]  # runs the shop's sandbox for the length of a block

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from tillwright.fields import Units
 from tillwright.returns.records import Finding
 from tillwright.shop import Shop
+from tillwright.values.fields import Units
 
 Steps = Iterator[float]
 Story = Callable[[Shop, str], Steps]

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from tillwright.clock import ManualClock
 from tillwright.customers.records import NewCustomer
 from tillwright.demo import stories
-from tillwright.fields import Units
+from tillwright.runtime.clock import ManualClock
 from tillwright.shop import Shop
+from tillwright.values.fields import Units
 
 Pay = Callable[[str, str], object]  # given a payment page's address and a card number
 

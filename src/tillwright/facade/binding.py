@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cached_property, update_wrapper
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, get_type_hints, overload
 
-from tillwright.context import Context
-from tillwright.validation import Checker
+from tillwright.runtime.context import Context
+from tillwright.runtime.validation import Checker
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -5,14 +5,14 @@ from datetime import timedelta
 from functools import partial
 from types import MappingProxyType
 
-from tillwright.context import Context
 from tillwright.facade.binding import Group, UseCase
 from tillwright.invoices import printing, register
 from tillwright.jobs.cleanup import delete_in_batches
 from tillwright.jobs.schedule import Job
 from tillwright.notifications import cart_reminders, deliveries, endpoints, mailbox, mailing, opt_outs, relay
-from tillwright.outbox.events import Subscriber
-from tillwright.outbox.tasks import Handler
+from tillwright.runtime.context import Context
+from tillwright.runtime.outbox.events import Subscriber
+from tillwright.runtime.outbox.tasks import Handler
 
 
 def _forget_old(ctx: Context) -> None:

@@ -3,14 +3,14 @@
 from contextlib import AbstractContextManager
 
 from tillwright import alerts
-from tillwright.context import Context
 from tillwright.facade import notifying, reporting
 from tillwright.facade.binding import Group, UseCase
 from tillwright.fulfillment import settle
 from tillwright.jobs import reconcile, schedule
 from tillwright.jobs.runner import Runner
 from tillwright.orders.edit import SETTLE_TASK
-from tillwright.outbox import events, subscribers, tasks
+from tillwright.runtime.context import Context
+from tillwright.runtime.outbox import events, subscribers, tasks
 
 
 class Alerts(Group):

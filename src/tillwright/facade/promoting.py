@@ -3,10 +3,10 @@
 from typing import Annotated
 
 from tillwright.catalog import spelling
-from tillwright.context import Context
 from tillwright.promotions import manage
 from tillwright.promotions.types import NewPromotion, Promotion
-from tillwright.validation import Changes, PatchOf
+from tillwright.runtime.context import Context
+from tillwright.runtime.validation import Changes, PatchOf
 
 
 def create(ctx: Context, promotion: NewPromotion) -> Promotion:

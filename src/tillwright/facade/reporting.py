@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from tillwright.facade.binding import Group, UseCase
-from tillwright.outbox.events import Subscriber
 from tillwright.reports import attention, sales
+from tillwright.runtime.outbox.events import Subscriber
 
 SUBSCRIBERS: Mapping[str, Subscriber] = MappingProxyType({"sales": sales.roll_up})
 

@@ -1,14 +1,14 @@
 """Canceling units before dispatch."""
 
-from tillwright.context import Context
-from tillwright.db import Tx
 from tillwright.errors import WrongState
-from tillwright.fields import IdempotencyKey, Label, UnitList
 from tillwright.fulfillment import giving_back
 from tillwright.fulfillment.settle import credit_once
 from tillwright.orders import loading, picking
 from tillwright.orders.book import Book
 from tillwright.orders.credits import Refund
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.values.fields import IdempotencyKey, Label, UnitList
 
 
 def cancel(

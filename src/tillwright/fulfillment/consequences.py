@@ -1,6 +1,5 @@
 """What follows by itself from an order's records: captures, voids, and the parcels that waited on them."""
 
-from tillwright.context import Context
 from tillwright.fulfillment import giving_back, parcels
 from tillwright.fulfillment.parcels import Shipment
 from tillwright.orders import credits, picking
@@ -8,6 +7,7 @@ from tillwright.orders.book import Book
 from tillwright.orders.edit import Edit
 from tillwright.orders.types import Portion
 from tillwright.payments.records import Payment
+from tillwright.runtime.context import Context
 
 
 def follow_through(ctx: Context, edit: Edit) -> None:

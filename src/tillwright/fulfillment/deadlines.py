@@ -5,11 +5,11 @@ from datetime import timedelta
 from sqlalchemy import bindparam, select
 
 from tillwright import profile
-from tillwright.context import Context
 from tillwright.fulfillment import giving_back
 from tillwright.fulfillment.settle import editing
 from tillwright.orders.edit import Edit
 from tillwright.payments.records import payments
+from tillwright.runtime.context import Context
 
 CAPTURE_AHEAD = timedelta(hours=24)
 WARN_AHEAD = timedelta(hours=48)

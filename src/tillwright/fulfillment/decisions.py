@@ -3,15 +3,15 @@
 from typing import Literal
 
 from tillwright import tax
-from tillwright.addresses import Address, check_address, place_of
-from tillwright.context import Context
 from tillwright.errors import Conflict, WrongState
-from tillwright.fields import Label
 from tillwright.fulfillment import giving_back
 from tillwright.fulfillment.settle import editing
 from tillwright.fulfillment.shipping_out import capture_failure, require_reviewed
 from tillwright.orders import loading
 from tillwright.orders.views import Order, view
+from tillwright.runtime.context import Context
+from tillwright.values.addresses import Address, check_address, place_of
+from tillwright.values.fields import Label
 
 
 def mark_paid(ctx: Context, order_id: str, *, note: Label | None = None) -> Order:

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from tillwright.context import Context
-from tillwright.db import Tx
 from tillwright.errors import Conflict
-from tillwright.fields import Units
 from tillwright.fulfillment import parcels
 from tillwright.fulfillment.parcels import UNSENT, Shipment
 from tillwright.orders import credits, picking
 from tillwright.orders.book import Book
 from tillwright.orders.edit import Edit
 from tillwright.orders.types import Credit, CreditKind, CreditLine, Portion
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.values.fields import Units
 
 
 class Preview(Struct, frozen=True):

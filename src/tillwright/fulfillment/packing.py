@@ -6,22 +6,22 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.idempotency import Once
 from tillwright.errors import Conflict, OutOfStock, WrongState
-from tillwright.fields import Code, IdempotencyKey, Label, UnitList, Units, WebAddress
 from tillwright.fulfillment import giving_back, parcels
 from tillwright.fulfillment.parcels import Shipment
 from tillwright.fulfillment.settle import editing
 from tillwright.fulfillment.shipping_out import editing_shipment, require_collected
-from tillwright.ids import new_id
 from tillwright.inventory import levels, locations
 from tillwright.inventory.placement import Shortage, place
 from tillwright.orders import loading, picking
 from tillwright.orders.book import Book
 from tillwright.orders.edit import Edit
 from tillwright.orders.types import Portion
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.idempotency import Once
+from tillwright.values.fields import Code, IdempotencyKey, Label, UnitList, Units, WebAddress
+from tillwright.values.ids import new_id
 
 
 class Parcel(Struct, frozen=True):

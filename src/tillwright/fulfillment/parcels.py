@@ -7,14 +7,14 @@ from typing import Any, Literal
 from msgspec import Struct
 from sqlalchemy import Index, Table, Text
 
-from tillwright.db import Tx
-from tillwright.db.schema import Json, Key, Moment, column, metadata
-from tillwright.fields import Instant
 from tillwright.inventory import movements
 from tillwright.orders.edit import Edit
 from tillwright.orders.loading import records_of_orders
 from tillwright.orders.tables import of_order
 from tillwright.orders.types import Portion
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata
+from tillwright.values.fields import Instant
 
 # `ready` waits at the shop's own counter. `dispatching` waits for its capture, its units locked.
 ShipmentState = Literal["packing", "ready", "dispatching", "dispatched", "delivered", "lost", "canceled"]

@@ -5,9 +5,6 @@ from contextlib import contextmanager, suppress
 
 from sqlalchemy import bindparam, select
 
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.idempotency import Once
 from tillwright.errors import ProviderUnavailable
 from tillwright.fulfillment import giving_back
 from tillwright.fulfillment.consequences import follow_through
@@ -15,11 +12,14 @@ from tillwright.inventory import levels
 from tillwright.orders import credits, loading, status, sync
 from tillwright.orders.book import Book
 from tillwright.orders.edit import Edit
-from tillwright.outbox.tasks import Task
 from tillwright.payments.methods import require_provider
 from tillwright.payments.provider import Prompt, ProviderRefused, RemotePayment, RemoteRefund
 from tillwright.payments.records import Operation, payments
 from tillwright.promotions import slots
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.idempotency import Once
+from tillwright.runtime.outbox.tasks import Task
 
 _BY_REFERENCE = select(payments.c.order_id, payments.c.state).where(payments.c.reference == bindparam("reference"))
 

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
-from tillwright.context import Context
 from tillwright.errors import Conflict, WrongState
-from tillwright.fields import Label, Record, WebAddress
 from tillwright.fulfillment import consequences, parcels
 from tillwright.fulfillment.parcels import UNSENT, Shipment
 from tillwright.fulfillment.settle import editing
 from tillwright.orders import loading, picking
 from tillwright.orders.book import Book
 from tillwright.orders.edit import Edit
-from tillwright.validation import Changes, PatchOf
+from tillwright.runtime.context import Context
+from tillwright.runtime.validation import Changes, PatchOf
+from tillwright.values.fields import Label, Record, WebAddress
 
 
 class Tracking(Record, frozen=True):

@@ -6,13 +6,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import select
 
-from tillwright.db import Tx
-from tillwright.db.schema import among
 from tillwright.errors import OutOfStock
 from tillwright.inventory import movements, shortfalls
-from tillwright.inventory.movements import Move
+from tillwright.inventory.movements import NewMovement
 from tillwright.inventory.placement import on_offer
 from tillwright.inventory.tables import stock
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import among
 
 _s = stock.c
 _LEVELS = select(stock).where(among(_s.sku, "skus")).order_by(_s.sku, _s.location)
@@ -39,7 +39,7 @@ def available(tx: Tx, skus: Iterable[str], *, lock: bool = False) -> dict[str, d
     return {sku: {code: level.available for code, level in there.items()} for sku, there in found.items()}
 
 
-def claim(tx: Tx, moves: Sequence[Move], seen: Mapping[str, Mapping[str, int]]) -> None:
+def claim(tx: Tx, moves: Sequence[NewMovement], seen: Mapping[str, Mapping[str, int]]) -> None:
     """Applies holds or commitments, given what was `seen` to be available when they were placed.
 
     Each conditional move guards its own location. Where another location is short, the shop as a whole is guarded too.
@@ -54,7 +54,7 @@ def claim(tx: Tx, moves: Sequence[Move], seen: Mapping[str, Mapping[str, int]]) 
     movements.apply(tx, moves)
 
 
-def move(tx: Tx, moves: Sequence[Move]) -> None:
+def move(tx: Tx, moves: Sequence[NewMovement]) -> None:
     """Applies any movements, and tells staff where a change to the stock on hand leaves orders short."""
     movements.apply(tx, moves)
     changed = [each for each in moves if movements.EFFECTS[each.kind][0] or each.kind == "uncommit"]
@@ -80,7 +80,9 @@ def total(by_location: Mapping[str, Level], active: Iterable[str]) -> Level:
 def start_afresh(tx: Tx, skus: Iterable[str]) -> None:
     """For new variants, so that one does not inherit the stock of a deleted one that had its SKU."""
     left = [(sku, code, level.on_hand) for sku, at in levels(tx, skus, lock=True).items() for code, level in at.items()]
-    movements.apply(tx, [Move("count", sku, code, -count, note="SKU reused") for sku, code, count in left if count])
+    movements.apply(
+        tx, [NewMovement("count", sku, code, -count, note="SKU reused") for sku, code, count in left if count]
+    )
 
 
 def set_on_hand(tx: Tx, counts: Mapping[tuple[str, str], int], note: str | None = None) -> int:
@@ -93,6 +95,6 @@ def set_on_hand(tx: Tx, counts: Mapping[tuple[str, str], int], note: str | None 
         (sku, location, count - before.get(sku, {}).get(location, Level()).on_hand)
         for (sku, location), count in counts.items()
     )
-    moves = [Move("count", sku, place, change, note=note) for sku, place, change in differences if change]
+    moves = [NewMovement("count", sku, place, change, note=note) for sku, place, change in differences if change]
     move(tx, moves)
     return len(moves)

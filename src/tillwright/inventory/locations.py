@@ -5,16 +5,16 @@ from typing import Annotated
 from msgspec.structs import replace
 from sqlalchemy import Table, select
 
-from tillwright.addresses import Address, check_address
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.rules import cached_rules, edit_rules
-from tillwright.db.schema import Json, Key, column, metadata
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.fields import Code, Name, Record
-from tillwright.outbox import events
-from tillwright.paging import Cursor, Limit, Page, page_of_all
-from tillwright.validation import Changes, PatchOf
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.rules import cached_rules, edit_rules
+from tillwright.runtime.db.schema import Json, Key, column, metadata
+from tillwright.runtime.outbox import events
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of_all
+from tillwright.runtime.validation import Changes, PatchOf
+from tillwright.values.addresses import Address, check_address
+from tillwright.values.fields import Code, Name, Record
 
 MAIN = "main"
 

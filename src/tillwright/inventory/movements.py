@@ -9,13 +9,13 @@ from typing import Any, Literal
 from msgspec import Struct
 from sqlalchemy import BigInteger, bindparam, cast, func, select
 
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.schema import among, upsert
 from tillwright.errors import OutOfStock
-from tillwright.fields import Instant
 from tillwright.inventory.tables import movements, stock
-from tillwright.paging import Cursor, Limit, Page, numeric_cursor, page_of
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import among, upsert
+from tillwright.runtime.paging import Cursor, Limit, Page, numeric_cursor, page_of
+from tillwright.values.fields import Instant
 
 Kind = Literal[
     "adjust", "count", "transfer", "hold", "release", "commit", "uncommit", "dispatch", "restock", "write_off"
@@ -81,7 +81,7 @@ _HISTORY = (
 )
 
 
-class Move(Struct, frozen=True):
+class NewMovement(Struct, frozen=True):
     kind: Kind
     sku: str
     location: str
@@ -106,7 +106,7 @@ class Movement(Struct, frozen=True):
     at: Instant
 
 
-def apply(tx: Tx, moves: Iterable[Move]) -> None:
+def apply(tx: Tx, moves: Iterable[NewMovement]) -> None:
     """Call once in a transaction, as late as possible: it locks the rows in order, and others wait on them."""
     history: list[dict[str, Any]] = []
     changes: dict[tuple[str, str], dict[str, Any]] = {}

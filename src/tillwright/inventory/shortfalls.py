@@ -1,7 +1,7 @@
 """Tells staff when a location has less than its orders need, until that is put right."""
 
 from tillwright import alerts
-from tillwright.db import Tx
+from tillwright.runtime.db import Tx
 
 
 def report(tx: Tx, sku: str, location: str, what_happened: str) -> None:

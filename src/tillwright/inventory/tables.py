@@ -1,6 +1,6 @@
 from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, Index, Table, Text
 
-from tillwright.db.schema import Key, Moment, Serial, column, metadata
+from tillwright.runtime.db.schema import Key, Moment, Serial, column, metadata
 
 # No foreign key to variants: orders in progress keep their stock after a product is deleted.
 stock = Table(

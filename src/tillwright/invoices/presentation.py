@@ -5,10 +5,10 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
-from tillwright.addresses import Address
-from tillwright.money import format_money
-from tillwright.settings import Settings
-from tillwright.time_zones import in_zone
+from tillwright.runtime.settings import Settings
+from tillwright.values.addresses import Address
+from tillwright.values.money import format_money
+from tillwright.values.time_zones import in_zone
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @cache
 def templates(settings: Settings, package: str) -> "Environment":
-    from tillwright import templating
+    from tillwright.runtime import templating
 
     return templating.environment(settings, package)
 

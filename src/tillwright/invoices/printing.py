@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from tillwright.context import Context
 from tillwright.errors import NotFound
 from tillwright.invoices import register, tax_by_rate
 from tillwright.invoices.presentation import formats, templates
@@ -10,6 +9,7 @@ from tillwright.orders import loading
 from tillwright.orders.book import Book
 from tillwright.orders.types import Credit
 from tillwright.pricing import Quote
+from tillwright.runtime.context import Context
 
 
 class Item(Struct, frozen=True, kw_only=True):

@@ -11,14 +11,14 @@ import msgspec
 from sqlalchemy import BigInteger, Boolean, Table, bindparam, exists, func, select
 
 from tillwright import profile
-from tillwright.addresses import Address
-from tillwright.context import Context
-from tillwright.db import Row, Tx
-from tillwright.db.schema import Json, Key, Moment, among, column, metadata, upsert
 from tillwright.errors import NotFound
-from tillwright.fields import Instant
 from tillwright.orders.tables import credits, orders
-from tillwright.outbox.events import Event
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import Json, Key, Moment, among, column, metadata, upsert
+from tillwright.runtime.outbox.events import Event
+from tillwright.values.addresses import Address
+from tillwright.values.fields import Instant
 
 Kind = Literal["invoice", "credit_note"]
 

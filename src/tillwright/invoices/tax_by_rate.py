@@ -12,10 +12,10 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from tillwright.money import divide, split
 from tillwright.orders.book import Book
 from tillwright.orders.types import Credit
 from tillwright.pricing import Adjustment, Quote
+from tillwright.values.money import divide, split
 
 _SHIPPING = "shipping"
 

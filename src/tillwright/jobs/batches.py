@@ -1,9 +1,9 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from tillwright.context import Context
 from tillwright.errors import Refusal, Unavailable
-from tillwright.logs import log
+from tillwright.runtime.context import Context
+from tillwright.runtime.logs import log
 
 T = TypeVar("T")
 

@@ -7,12 +7,12 @@ from sqlalchemy import ColumnElement, Table, exists, select, tuple_
 
 from tillwright import profile
 from tillwright.alerts import alerts
-from tillwright.carts.store import carts
+from tillwright.carts.stored_cart import carts
 from tillwright.checkout import timing, unpaid
 from tillwright.checkout.records import checkouts
-from tillwright.context import Context
 from tillwright.customers.tokens import customer_tokens
-from tillwright.db.idempotency import idempotency_keys
+from tillwright.runtime.context import Context
+from tillwright.runtime.db.idempotency import idempotency_keys
 from tillwright.staff.members import staff_sessions
 from tillwright.transfer.imports.previews import previewed_files
 

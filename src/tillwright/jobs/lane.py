@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from tillwright.context import Context
 from tillwright.errors import Refusal
-from tillwright.logs import log
-from tillwright.outbox import tasks
-from tillwright.outbox.tasks import Handler, Task
+from tillwright.runtime.context import Context
+from tillwright.runtime.logs import log
+from tillwright.runtime.outbox import tasks
+from tillwright.runtime.outbox.tasks import Handler, Task
 
 BATCH = 16
 _RENEW_AFTER = tasks.LEASE / 5

@@ -8,12 +8,12 @@ from sqlalchemy import bindparam, select
 
 from tillwright import alerts
 from tillwright.checkout.confirm import act_on
-from tillwright.context import Context
 from tillwright.fulfillment.settle import settle
 from tillwright.jobs.batches import each
-from tillwright.outbox import tasks
 from tillwright.payments.provider import Prompt
 from tillwright.payments.records import operations, payments
+from tillwright.runtime.context import Context
+from tillwright.runtime.outbox import tasks
 
 RECHECK_TASK = "order.recheck"
 OVERLAP = timedelta(minutes=10)  # for clocks that differ, and records that appear late

@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from tillwright.context import Context
 from tillwright.errors import Refusal
 from tillwright.jobs import schedule
 from tillwright.jobs.lane import Lane
 from tillwright.jobs.schedule import Job
-from tillwright.logs import log
-from tillwright.outbox import tasks
-from tillwright.outbox.events import Subscriber
-from tillwright.outbox.subscribers import publish
-from tillwright.outbox.tasks import Handler
+from tillwright.runtime.context import Context
+from tillwright.runtime.logs import log
+from tillwright.runtime.outbox import tasks
+from tillwright.runtime.outbox.events import Subscriber
+from tillwright.runtime.outbox.subscribers import publish
+from tillwright.runtime.outbox.tasks import Handler
 
 IDLE_SECONDS = 0.5
 SHUTDOWN_SECONDS = 10

@@ -9,17 +9,17 @@ from msgspec import Struct
 from sqlalchemy import Table, Text, select
 
 from tillwright.checkout import expiry
-from tillwright.context import Context
-from tillwright.db.schema import Key, Moment, column, metadata, upsert
 from tillwright.errors import Refusal
-from tillwright.fields import Instant
 from tillwright.fulfillment import deadlines
 from tillwright.jobs import cleanup
 from tillwright.jobs.batches import all_of
 from tillwright.jobs.reconcile import reconcile
-from tillwright.logs import log
-from tillwright.outbox.failures import describe
-from tillwright.outbox.subscribers import Backlog, behind
+from tillwright.runtime.context import Context
+from tillwright.runtime.db.schema import Key, Moment, column, metadata, upsert
+from tillwright.runtime.logs import log
+from tillwright.runtime.outbox.failures import describe
+from tillwright.runtime.outbox.subscribers import Backlog, behind
+from tillwright.values.fields import Instant
 
 # A job whose worker dies is due again after this. One that outlasts it may overlap itself, which is safe.
 RETRY = timedelta(minutes=5)

@@ -5,17 +5,17 @@ from datetime import datetime, timedelta
 from sqlalchemy import Index, Table, bindparam, exists, func, select
 
 from tillwright import profile
-from tillwright.carts import appraisal, store, views
-from tillwright.carts.store import StoredCart, carts
-from tillwright.context import Context
+from tillwright.carts import current, stored_cart, views
+from tillwright.carts.stored_cart import StoredCart, carts
 from tillwright.customers.records import customers
-from tillwright.db import Row, Tx
-from tillwright.db.schema import Key, Moment, among, column, metadata
 from tillwright.notifications import mailing, opt_outs, relay
 from tillwright.notifications.letters import Letter, required_site
 from tillwright.orders.tables import order_status, orders
-from tillwright.outbox import tasks
-from tillwright.outbox.tasks import Task
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import Key, Moment, among, column, metadata
+from tillwright.runtime.outbox import tasks
+from tillwright.runtime.outbox.tasks import Task
 
 TASK = "mail.cart_reminder"
 IDLE_FOR = timedelta(hours=4)
@@ -91,10 +91,10 @@ def run_task(ctx: Context, task: Task) -> None:
         if not (left and shop.abandoned_cart_emails):
             return
         email, to = left[0].email, opt_outs.fingerprint(tx, left[0].email)
-        if opt_outs.has_opted_out(tx, to) or (stored := store.find(tx, left[0].id)) is None:
+        if opt_outs.has_opted_out(tx, to) or (stored := stored_cart.find(tx, left[0].id)) is None:
             return
-        appraised, token = appraisal.gather(ctx, tx, stored), opt_outs.token_for(tx, to)
-    cart = views.view(appraised)
+        gathered, token = current.gather(ctx, tx, stored), opt_outs.token_for(tx, to)
+    cart = views.view(gathered)
     if lines := [line for line in cart.lines if line.problem in (None, "short")]:
         values = {"lines": lines, "link": f"{required_site(ctx, shop)}/cart/resume?cart={_to_link(ctx, stored)}"}
         mailing.send(ctx, Letter("cart_reminder", email, values, cart.currency, token), task)
@@ -104,8 +104,8 @@ def _to_link(ctx: Context, cart: StoredCart) -> str:
     """A guest cart's id reads its address, and the email may be mistyped or forwarded. So it links to a copy."""
     if cart.customer_id:
         return cart.id
-    copy = store.new(None, cart.currency)
+    copy = stored_cart.new(None, cart.currency)
     copy.change(lines=cart.contents.lines, codes=cart.contents.codes)
     with ctx.write() as tx:
-        store.save(tx, copy, is_new=True)
+        stored_cart.save(tx, copy, is_new=True)
     return copy.id

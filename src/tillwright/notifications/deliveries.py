@@ -10,19 +10,19 @@ from msgspec.structs import asdict
 from sqlalchemy import BigInteger, Index, Integer, Table, Text, bindparam, select
 from standardwebhooks.webhooks import Webhook as Signer
 
-from tillwright.clock import system_clock
-from tillwright.context import Context
-from tillwright.db import Row, Tx
-from tillwright.db.schema import Key, Moment, column, metadata
 from tillwright.errors import NotFound, Unavailable, WrongState
-from tillwright.fields import Instant
-from tillwright.ids import new_id
 from tillwright.notifications import endpoints, posting
 from tillwright.notifications.endpoints import webhook_endpoints
-from tillwright.outbox import events, tasks
-from tillwright.outbox.events import Event
-from tillwright.outbox.tasks import Task
-from tillwright.paging import Cursor, Limit, Page, page_of
+from tillwright.runtime.clock import system_clock
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import Key, Moment, column, metadata
+from tillwright.runtime.outbox import events, tasks
+from tillwright.runtime.outbox.events import Event
+from tillwright.runtime.outbox.tasks import Task
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of
+from tillwright.values.fields import Instant
+from tillwright.values.ids import new_id
 
 TASK = "webhook.deliver"
 KEPT = timedelta(days=30)

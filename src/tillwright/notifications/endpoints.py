@@ -9,17 +9,17 @@ from msgspec.structs import asdict, replace
 from sqlalchemy import Table, select
 
 from tillwright import profile
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.rules import cached_rules, edit_rules
-from tillwright.db.schema import Json, Key, Moment, column, metadata
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.fields import Instant, Label, Limits, Record, WebAddress
-from tillwright.ids import new_id
 from tillwright.notifications.posting import is_public
-from tillwright.outbox import events
-from tillwright.paging import Cursor, Limit, Page, page_of_all
-from tillwright.validation import Changes, PatchOf
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.rules import cached_rules, edit_rules
+from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata
+from tillwright.runtime.outbox import events
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of_all
+from tillwright.runtime.validation import Changes, PatchOf
+from tillwright.values.fields import Instant, Label, Limits, Record, WebAddress
+from tillwright.values.ids import new_id
 
 MAX_ENDPOINTS = 50
 Pattern = Annotated[

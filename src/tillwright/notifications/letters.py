@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from tillwright import profile
-from tillwright.context import Context
 from tillwright.errors import SetupError
 from tillwright.invoices.presentation import formats, templates
 from tillwright.profile import Profile
-from tillwright.settings import Settings
+from tillwright.runtime.context import Context
+from tillwright.runtime.settings import Settings
 
 if TYPE_CHECKING:
     from jinja2 import Environment

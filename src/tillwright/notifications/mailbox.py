@@ -10,17 +10,17 @@ from msgspec.structs import astuple
 from sqlalchemy import Table, bindparam, select
 
 from tillwright import profile
-from tillwright.context import Context
-from tillwright.db import Row, Tx
-from tillwright.db.schema import Json, Key, Moment, among, column, metadata
 from tillwright.errors import NotFound
-from tillwright.fields import Instant
-from tillwright.ids import new_id
-from tillwright.notifications import letters, occasions
+from tillwright.notifications import event_mail, letters
 from tillwright.notifications.letters import Content
 from tillwright.orders import loading
 from tillwright.orders.tables import order_status, orders
-from tillwright.paging import Cursor, Limit, Page, page_of
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import Json, Key, Moment, among, column, metadata
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of
+from tillwright.values.fields import Instant
+from tillwright.values.ids import new_id
 
 KEPT = timedelta(days=7)
 _TOKEN = re.compile(r"(\?(?:token|cart|key)=)[\w.-]+")
@@ -95,7 +95,7 @@ def _messages(ctx: Context, tx: Tx, reveal_tokens: bool, rows: Sequence[Row]) ->
     books = {book.id: book for book in loading.load_many(tx, [row.confirms for row in rows if row.confirms])}
     shop, messages = profile.current(tx), []
     for row in rows:
-        content = row.content or letters.render(ctx, shop, occasions.confirmation(tx, books[row.confirms]))
+        content = row.content or letters.render(ctx, shop, event_mail.confirmation(tx, books[row.confirms]))
         subject, text, html = (part if reveal_tokens else _TOKEN.sub(r"\1hidden", part) for part in astuple(content))
         messages.append(Message(row.id, row.recipient, subject, text, html, row.sent_at))
     return messages

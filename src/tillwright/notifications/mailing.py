@@ -7,15 +7,15 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from tillwright import profile
-from tillwright.context import Context
-from tillwright.db import Tx
 from tillwright.errors import SetupError
-from tillwright.logs import log
-from tillwright.notifications import letters, mailbox, occasions, relay
+from tillwright.notifications import event_mail, letters, mailbox, relay
 from tillwright.notifications.letters import Letter
-from tillwright.outbox import events, tasks
-from tillwright.outbox.events import Event
-from tillwright.outbox.tasks import Task
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.logs import log
+from tillwright.runtime.outbox import events, tasks
+from tillwright.runtime.outbox.events import Event
+from tillwright.runtime.outbox.tasks import Task
 
 TASK = "mail.send"
 ONE_CLICK_PATH = "/api/store/unsubscribe"
@@ -23,17 +23,17 @@ ONE_CLICK_PATH = "/api/store/unsubscribe"
 
 def queue(tx: Tx, published: Sequence[Event], *, has_relay: bool) -> None:
     """A subscriber."""
-    if not (due := [event for event in published if event.type in occasions.WRITERS]):
+    if not (due := [event for event in published if event.type in event_mail.WRITERS]):
         return
     shop = profile.current(tx)
     if not shop.email:
         due = [event for event in due if event.type != "alert.raised"]
     elif shop.new_order_emails:
-        due += [replace(event, type=occasions.NEW_ORDER) for event in due if event.type == occasions.ORDER_PLACED]
+        due += [replace(event, type=event_mail.NEW_ORDER) for event in due if event.type == event_mail.ORDER_PLACED]
     if shop.sandbox:
-        if placed := [event.subject for event in due if event.type == occasions.ORDER_PLACED]:
+        if placed := [event.subject for event in due if event.type == event_mail.ORDER_PLACED]:
             mailbox.keep_confirmations(tx, placed)
-        due = [event for event in due if event.type != occasions.ORDER_PLACED]
+        due = [event for event in due if event.type != event_mail.ORDER_PLACED]
     elif due and not has_relay:
         log.warning("mail.not_sent", count=len(due), cause="TILLWRIGHT_SMTP_URL is not set")
         return
@@ -41,9 +41,9 @@ def queue(tx: Tx, published: Sequence[Event], *, has_relay: bool) -> None:
 
 
 def run_task(ctx: Context, task: Task) -> None:
-    with ctx.write() if task.payload["type"] in occasions.WITH_TOKENS else ctx.read() as tx:
+    with ctx.write() if task.payload["type"] in event_mail.WITH_TOKENS else ctx.read() as tx:
         row = tx.get(events.events, task.payload["event_id"])
-        letter = occasions.WRITERS[task.payload["type"]](ctx, tx, Event(*row)) if row else None
+        letter = event_mail.WRITERS[task.payload["type"]](ctx, tx, Event(*row)) if row else None
     if letter:
         send(ctx, letter, task)
 

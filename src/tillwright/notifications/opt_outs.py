@@ -5,11 +5,11 @@ import hmac
 from sqlalchemy import Table
 
 from tillwright import profile
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.schema import Key, Moment, column, metadata, upsert
 from tillwright.errors import InvalidInput
-from tillwright.fields import Label
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import Key, Moment, column, metadata, upsert
+from tillwright.values.fields import Label
 
 opt_outs = Table("mail_opt_outs", metadata, column("recipient", Key, primary_key=True), column("at", Moment))
 _ADD = upsert(opt_outs).on_conflict_do_nothing()

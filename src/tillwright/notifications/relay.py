@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from email.utils import parseaddr
 from urllib.parse import unquote, urlsplit
 
-from tillwright.addresses import check_email
-from tillwright.context import Context
 from tillwright.errors import InvalidInput, SetupError
-from tillwright.settings import Settings
+from tillwright.runtime.context import Context
+from tillwright.runtime.settings import Settings
+from tillwright.values.addresses import check_email
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from email_validator import EmailNotValidError, validate_email
 from tillwright.notifications.letters import Content
 from tillwright.notifications.relay import Relay
 from tillwright.notifications.smtp_session import transmit
-from tillwright.outbox.tasks import PermanentFailure
 from tillwright.profile import Profile
+from tillwright.runtime.outbox.tasks import PermanentFailure
 
 
 def send(

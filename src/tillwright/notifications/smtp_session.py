@@ -10,7 +10,7 @@ from tillwright.errors import Unavailable
 from tillwright.notifications.deadline import Deadline
 from tillwright.notifications.relay import Relay
 from tillwright.notifications.tls import verifying_context
-from tillwright.outbox.tasks import PermanentFailure
+from tillwright.runtime.outbox.tasks import PermanentFailure
 
 CONNECT_SECONDS = 15.0
 # From the greeting to the recipient. Giving up here is safe, since the relay has no message yet.

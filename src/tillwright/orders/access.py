@@ -4,10 +4,10 @@ import hmac
 
 from tillwright import profile
 from tillwright.customers import records as customers
-from tillwright.db import Tx
 from tillwright.errors import NotFound
 from tillwright.orders import loading
 from tillwright.orders.book import Book
+from tillwright.runtime.db import Tx
 
 
 def key_of(tx: Tx, order_id: str) -> str:

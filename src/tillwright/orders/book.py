@@ -7,10 +7,10 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from tillwright.addresses import Address
 from tillwright.orders.types import Amendment, Bucket, Contact, Credit, Portion, ReviewReasons, State, Terms, UnitMove
 from tillwright.payments.records import Dispute, Operation, OperationKind, Payment
 from tillwright.pricing import QuoteLine
+from tillwright.values.addresses import Address
 
 
 class Money(Struct, frozen=True):

@@ -6,18 +6,18 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from tillwright import alerts
-from tillwright.context import Context
-from tillwright.db import Tx
 from tillwright.errors import ExceedsRefundable, InvalidInput
-from tillwright.fields import Instant
-from tillwright.ids import new_id
-from tillwright.money import format_money, worth
 from tillwright.orders import loading, picking
 from tillwright.orders.book import Book
 from tillwright.orders.edit import Edit
 from tillwright.orders.tables import credits
 from tillwright.orders.types import Credit, CreditKind, CreditLine, Portion
 from tillwright.payments.provider import RefundState
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.values.fields import Instant
+from tillwright.values.ids import new_id
+from tillwright.values.money import format_money, worth
 
 _CHARGED_BACK = "The payment was charged back, so Stripe cannot refund it."
 

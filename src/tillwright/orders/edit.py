@@ -8,16 +8,11 @@ from typing import Any
 from msgspec.structs import asdict
 
 from tillwright import alerts
-from tillwright.addresses import Address
-from tillwright.db import Tx
 from tillwright.errors import Conflict
-from tillwright.ids import new_id
-from tillwright.inventory.movements import Kind, Move
-from tillwright.money import format_money
+from tillwright.inventory.movements import Kind, NewMovement
 from tillwright.orders import tables
 from tillwright.orders.book import Book
 from tillwright.orders.types import Amendment, Bucket, Portion, UnitMove
-from tillwright.outbox import events, tasks
 from tillwright.payments.provider import PaymentState
 from tillwright.payments.records import (
     Method,
@@ -28,6 +23,11 @@ from tillwright.payments.records import (
     operations,
     payments,
 )
+from tillwright.runtime.db import Tx
+from tillwright.runtime.outbox import events, tasks
+from tillwright.values.addresses import Address
+from tillwright.values.ids import new_id
+from tillwright.values.money import format_money
 
 SETTLE_TASK = "order.settle"
 # The use case makes the call itself straight after commit; the task is for when that fails or dies.
@@ -38,7 +38,7 @@ SETTLE_AFTER = timedelta(seconds=30)
 class Edit:
     tx: Tx
     book: Book
-    stock: list[Move] = field(default_factory=list)  # applied together at the end, in lock order
+    stock: list[NewMovement] = field(default_factory=list)  # applied together at the end, in lock order
     return_coupons: bool = False
     started: Operation | None = None  # to be sent to the provider after commit
     resume: bool = False  # a repeated request: follow up whatever is still in flight
@@ -79,7 +79,7 @@ class Edit:
 
     def move_stock(self, kind: Kind, sku: str, location: str, quantity: int, *, conditional: bool = False) -> None:
         if quantity:
-            self.stock.append(Move(kind, sku, location, quantity, self.book.id, conditional))
+            self.stock.append(NewMovement(kind, sku, location, quantity, self.book.id, conditional))
 
     def amend(self, address: Address | None, note: str) -> None:
         amendment = Amendment(self.book.id, "address" if address else "review", address, note, self.tx.now)

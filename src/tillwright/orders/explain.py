@@ -6,10 +6,10 @@ from datetime import tzinfo
 from functools import partial
 
 from tillwright import profile
-from tillwright.context import Context
-from tillwright.money import to_decimal
 from tillwright.orders import credits, loading
 from tillwright.orders.book import Book
+from tillwright.runtime.context import Context
+from tillwright.values.money import to_decimal
 
 _LABEL_WIDTH = 64
 _Entry = tuple[str, int | None]

@@ -5,16 +5,16 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, select, true, union
 
-from tillwright.context import Context
 from tillwright.customers import records
-from tillwright.db import Row, Tx
-from tillwright.fields import Instant, Label
 from tillwright.orders import loading
 from tillwright.orders.tables import order_status, orders
 from tillwright.orders.types import State
 from tillwright.orders.views import Order, view
-from tillwright.outbox import events
-from tillwright.paging import Cursor, Limit, Page, numeric_cursor, page_of
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.outbox import events
+from tillwright.runtime.paging import Cursor, Limit, Page, numeric_cursor, page_of
+from tillwright.values.fields import Instant, Label
 
 _o, _s = orders.c, order_status.c
 # A prefix as short as one letter can match most of a shop; the search then looks no further than this.

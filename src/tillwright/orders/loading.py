@@ -6,13 +6,13 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import Select, Table, bindparam, select
 
-from tillwright.db import Row, Tx
-from tillwright.db.schema import among
 from tillwright.errors import NotFound
 from tillwright.orders import tables
 from tillwright.orders.book import Book
 from tillwright.orders.types import Amendment, Credit, UnitMove
 from tillwright.payments import records
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import among
 
 _o = tables.orders.c
 ORDERS = select(_o.number, _o.id, _o.checkout_id, _o.customer_id, _o.placed_at, _o.review_reasons, _o.contact, _o.terms)

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from tillwright.errors import Conflict, InvalidInput
-from tillwright.fields import Units
 from tillwright.orders.book import Book
 from tillwright.orders.types import Portion
+from tillwright.values.fields import Units
 
 
 def count(lines: Iterable[Units | Portion]) -> Counter[str]:

@@ -8,15 +8,15 @@ from msgspec.structs import asdict
 from sqlalchemy import bindparam, select
 
 from tillwright import alerts, profile
-from tillwright.db import Tx
-from tillwright.ids import unguessable_id
 from tillwright.orders import reasons, status
 from tillwright.orders.book import Book
 from tillwright.orders.edit import Edit
 from tillwright.orders.tables import orders
 from tillwright.orders.types import Contact, ReviewReasons, Terms
-from tillwright.outbox import events
 from tillwright.payments.provider import PaymentState, RemotePayment
+from tillwright.runtime.db import Tx
+from tillwright.runtime.outbox import events
+from tillwright.values.ids import unguessable_id
 
 _INSERT = orders.insert().returning(orders.c.number)
 _OF_CHECKOUT = select(orders.c.number).where(orders.c.checkout_id == bindparam("checkout"))

@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import select
 
-from tillwright.db import Tx
-from tillwright.db.schema import among, replacing
 from tillwright.orders.book import Book
 from tillwright.orders.tables import order_status, orders
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import among, replacing
 
 _SAVE = replacing(order_status)
 _s = order_status.c

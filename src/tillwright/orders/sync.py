@@ -7,14 +7,14 @@ only ever move forward.
 from msgspec.structs import asdict
 
 from tillwright import alerts
-from tillwright.ids import new_id
-from tillwright.money import format_money
 from tillwright.orders import credits
 from tillwright.orders.edit import Edit
 from tillwright.orders.reasons import in_words
 from tillwright.orders.types import Credit
 from tillwright.payments.provider import RemoteDispute, RemotePayment, RemoteRefund
 from tillwright.payments.records import Dispute, Payment, disputes
+from tillwright.values.ids import new_id
+from tillwright.values.money import format_money
 
 _REFUND_PROGRESS = ("pending", "succeeded", "failed")  # a refund can fail weeks after succeeding
 

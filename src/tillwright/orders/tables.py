@@ -3,10 +3,10 @@ from typing import Any
 from sqlalchemy import BigInteger, Boolean, CheckConstraint, ForeignKey, Index, Table, Text
 from sqlalchemy.schema import SchemaItem
 
-from tillwright.addresses import Address
-from tillwright.db.schema import Json, Key, Moment, Serial, column, metadata, present
 from tillwright.orders.types import Contact, CreditLine, ReviewReasons, Terms
 from tillwright.pricing import Totals
+from tillwright.runtime.db.schema import Json, Key, Moment, Serial, column, metadata, present
+from tillwright.values.addresses import Address
 
 
 def totals_columns() -> list[SchemaItem]:

@@ -4,11 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tillwright.addresses import Address
-from tillwright.fields import Instant
 from tillwright.payments.records import Method
 from tillwright.pricing import Quote
 from tillwright.shipping import PickupPoint
+from tillwright.values.addresses import Address
+from tillwright.values.fields import Instant
 
 State = Literal["pending_payment", "paid", "partially_fulfilled", "fulfilled", "canceled", "returned"]
 # Where a unit is. `written_off` is lost and settled; `shipped` includes delivered.

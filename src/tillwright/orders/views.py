@@ -4,13 +4,13 @@ from collections import Counter
 
 from msgspec import Struct
 
-from tillwright.addresses import Address
-from tillwright.fields import Instant
 from tillwright.orders.book import Book, Money
 from tillwright.orders.types import State
 from tillwright.payments.records import Method
 from tillwright.pricing import Adjustment, ShippingCharge, Totals
 from tillwright.shipping import PickupPoint
+from tillwright.values.addresses import Address
+from tillwright.values.fields import Instant
 
 
 class OrderLine(Struct, frozen=True):

@@ -1,12 +1,12 @@
 """Which ways of paying a shop has set up."""
 
 from tillwright import profile
-from tillwright.context import Context
-from tillwright.db import Tx
 from tillwright.errors import PaymentsNotConfigured, ProviderUnavailable
 from tillwright.payments.provider import Provider
 from tillwright.payments.records import Method
 from tillwright.payments.stripe import StripeProvider
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
 
 
 def sandbox_keys(tx: Tx) -> tuple[str, str]:

@@ -5,9 +5,9 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import BigInteger, Boolean, CheckConstraint, ForeignKey, Index, Table, Text
 
-from tillwright.db.schema import Key, Moment, column, metadata, present
-from tillwright.fields import Instant
 from tillwright.payments.provider import PaymentState
+from tillwright.runtime.db.schema import Key, Moment, column, metadata, present
+from tillwright.values.fields import Instant
 
 Method = Literal["stripe", "manual"]
 OperationKind = Literal["capture", "void", "refund"]

@@ -4,11 +4,11 @@ from tillwright.pricing.basket import Basket, Item, Sale, Sellable, Tier
 from tillwright.pricing.discounts import cart_discounts, line_discounts
 from tillwright.pricing.line_prices import line_prices, shelf_price
 from tillwright.pricing.pipeline import STAGES, Stage, price
-from tillwright.pricing.places import Area, Place
 from tillwright.pricing.quote import Adjustment, Quote, QuoteLine, ShippingCharge, Totals
 from tillwright.pricing.rules import Offer, Rate, Rules, ShippingTariff, TaxProvider, ValueBand, WeightBand
 from tillwright.pricing.shipping import shipping
 from tillwright.pricing.tax import tax
+from tillwright.values.places import Area, Place
 
 __all__ = [
     "STAGES",

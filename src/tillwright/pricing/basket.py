@@ -5,8 +5,8 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from tillwright.fields import Amounts, Count, Instant, Limits, Link, Name, Quantity, Record, Sku
-from tillwright.pricing.places import Place
+from tillwright.values.fields import Amounts, Count, Instant, Limits, Link, Name, Quantity, Record, Sku
+from tillwright.values.places import Place
 
 
 class Sale(Record, frozen=True):

@@ -9,11 +9,11 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tillwright.money import divide, split_within
 from tillwright.pricing.basket import Basket
 from tillwright.pricing.quote import Quote, QuoteLine
 from tillwright.pricing.rules import Offer, Rules
 from tillwright.pricing.unit_costs import Lot, lots_of, uneven_skus, with_costs
+from tillwright.values.money import divide, split_within
 
 
 def line_discounts(quote: Quote, basket: Basket, rules: Rules) -> Quote:

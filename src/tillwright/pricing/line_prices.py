@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from tillwright.money import divide
 from tillwright.pricing.basket import Basket, Sellable
 from tillwright.pricing.quote import Quote, QuoteLine
 from tillwright.pricing.rules import Rules
 from tillwright.pricing.tax import rebase, rebases
+from tillwright.values.money import divide
 
 
 def shelf_price(

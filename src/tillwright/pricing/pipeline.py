@@ -9,12 +9,12 @@ from tillwright.pricing.basket import Basket
 from tillwright.pricing.bounds import lowest_totals
 from tillwright.pricing.discounts import cart_discounts, line_discounts
 from tillwright.pricing.line_prices import line_prices
-from tillwright.pricing.places import Place
 from tillwright.pricing.quote import Quote
 from tillwright.pricing.rules import Offer, Rate, Rules, TaxProvider
 from tillwright.pricing.shipping import shipping
 from tillwright.pricing.tax import tax
 from tillwright.pricing.unit_costs import finished
+from tillwright.values.places import Place
 
 Stage = Callable[[Quote, Basket, Rules], Quote]
 STAGES: tuple[Stage, ...] = (line_prices, line_discounts, cart_discounts, shipping, tax)

@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tillwright.money import split_within
+from tillwright.values.money import split_within
 
 
 class Totals(Struct, frozen=True):

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Protocol
 
 from msgspec import Struct
 
-from tillwright.fields import Amounts, Code, Count, Instant, Limits, Name, Percent, Quantity, Record, Sku, Slug
-from tillwright.pricing.places import Place
+from tillwright.values.fields import Amounts, Code, Count, Instant, Limits, Name, Percent, Quantity, Record, Sku, Slug
+from tillwright.values.places import Place
 
 Skus = Annotated[frozenset[Sku], Limits(max_length=20_000)]
 Collections = Annotated[frozenset[Slug], Limits(max_length=1_000)]

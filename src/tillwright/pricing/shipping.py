@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from tillwright.money import divide
 from tillwright.pricing.basket import Basket, Item
 from tillwright.pricing.discounts import covered_lines, size_of, unmet_condition
 from tillwright.pricing.quote import Adjustment, Quote
 from tillwright.pricing.rules import Rules, ShippingTariff
 from tillwright.pricing.tax import rebase, rebases, shipping_weights
+from tillwright.values.money import divide
 
 
 def shipped_grams(items: Iterable[Item]) -> int:

@@ -6,12 +6,12 @@ from fractions import Fraction
 from functools import lru_cache
 from math import lcm
 
-from tillwright.money import divide, split, split_within
 from tillwright.pricing.basket import Basket
 from tillwright.pricing.discounts import ratio
-from tillwright.pricing.places import Place
 from tillwright.pricing.quote import Adjustment, Quote
 from tillwright.pricing.rules import Rate, Rules
+from tillwright.values.money import divide, split, split_within
+from tillwright.values.places import Place
 
 # Stands for shipping among the SKUs, which hold no control characters, and loses ties to all of them.
 _SHIPPING = "\U0010ffff\n"

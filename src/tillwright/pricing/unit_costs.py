@@ -11,8 +11,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tillwright.money import divide, split_within
 from tillwright.pricing.quote import Quote, QuoteLine
+from tillwright.values.money import divide, split_within
 
 
 class Lot(Struct, frozen=True):

@@ -2,17 +2,11 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from datetime import datetime
-from typing import NamedTuple
 
 from tillwright.errors import InvalidInput
 from tillwright.pricing.basket import Sellable
 from tillwright.pricing.rules import Offer, ShippingTariff
-
-
-class Unusable(NamedTuple):
-    field: str
-    reason: str
-    about: tuple[Hashable, ...] = ()  # for a price: its currency, its least quantity or group, and its amount
+from tillwright.values.unusable import Unusable
 
 
 def refuse_new(found: Iterable[Unusable], before: Iterable[Unusable] = ()) -> None:

@@ -8,18 +8,18 @@ from zoneinfo import ZoneInfo
 import msgspec
 from sqlalchemy import BigInteger, Table, Text
 
-from tillwright import time_zones
-from tillwright.addresses import Address, check_address, check_email, country_code, place_of
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.rules import cached_rules, edit_rules, rules_version
-from tillwright.db.schema import Json, column, metadata
 from tillwright.errors import InvalidInput, SetupError
-from tillwright.fields import Color, Currency, Label, Limits, Link, Name, Note, Record, WebAddress
-from tillwright.outbox import events
 from tillwright.pricing import Place
 from tillwright.profile import names
-from tillwright.validation import Changes, PatchOf, check_currencies
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.rules import cached_rules, edit_rules, rules_version
+from tillwright.runtime.db.schema import Json, column, metadata
+from tillwright.runtime.outbox import events
+from tillwright.runtime.validation import Changes, PatchOf, check_currencies
+from tillwright.values import time_zones
+from tillwright.values.addresses import Address, check_address, check_email, country_code, place_of
+from tillwright.values.fields import Color, Currency, Label, Limits, Link, Name, Note, Record, WebAddress
 
 # Where shelf prices customarily leave tax to be added at the till.
 _TAX_ADDED_IN = frozenset({"US", "CA", "PR", "GU", "VI", "AS", "MP"})

@@ -9,11 +9,11 @@ from functools import cached_property
 
 from sqlalchemy import Boolean, Table, Text, bindparam, select
 
-from tillwright.addresses.countries import plain
-from tillwright.db import Tx
-from tillwright.db.schema import Key, column, metadata, upsert
 from tillwright.errors import Conflict, InvalidInput
-from tillwright.outbox import events
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import Key, column, metadata, upsert
+from tillwright.runtime.outbox import events
+from tillwright.values.addresses.countries import plain
 
 STANDARD, UNTAXED = "standard", "none"
 

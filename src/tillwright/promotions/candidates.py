@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 from sqlalchemy import select, true
 
-from tillwright.db import Row, Tx
-from tillwright.db.rules import cached_rules
-from tillwright.db.schema import among
 from tillwright.promotions import slots
 from tillwright.promotions.tables import codes, promotions, uses
 from tillwright.promotions.types import Promotion
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.rules import cached_rules
+from tillwright.runtime.db.schema import among
 
 _TAKEN = ("used_up", "customer_limit")
 _p, _c, _u = promotions.c, codes.c, uses.c

@@ -8,19 +8,19 @@ from typing import Annotated, Protocol
 from msgspec.structs import asdict, replace
 from sqlalchemy import bindparam, func, select
 
-from tillwright.context import Context
-from tillwright.db import Row, Tx
-from tillwright.db.rules import await_checkouts, edit_rules
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.fields import Limits
-from tillwright.ids import new_id
-from tillwright.outbox import events
-from tillwright.paging import Cursor, Limit, Page, page_of
 from tillwright.pricing.unusable import in_offer, refuse_new
 from tillwright.profile import names
 from tillwright.promotions.tables import codes, promotions, uses
 from tillwright.promotions.types import NewPromotion, Promotion, PromotionCode, normal_code
-from tillwright.validation import Changes, check_currencies, checked
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.rules import await_checkouts, edit_rules
+from tillwright.runtime.outbox import events
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of
+from tillwright.runtime.validation import Changes, check_currencies, checked
+from tillwright.values.fields import Limits
+from tillwright.values.ids import new_id
 
 _ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"  # no 0, 1, I or O to misread
 _TO_ALPHABET = bytes(ord(_ALPHABET[byte % 32]) for byte in range(256))

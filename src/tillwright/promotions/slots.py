@@ -7,11 +7,11 @@ from msgspec import Struct
 from sqlalchemy import bindparam, false, select, true, union
 
 from tillwright.customers.records import customers
-from tillwright.db import Row, Tx
-from tillwright.db.schema import among
 from tillwright.errors import CouponUnavailable
 from tillwright.promotions.tables import codes, promotions, uses
 from tillwright.promotions.types import Promotion
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import among
 
 _p, _c, _u = promotions.c, codes.c, uses.c
 _checkouts = select(_u.promotion_id, _u.checkout_id, _u.code).where(among(_u.promotion_id, "promotions"))

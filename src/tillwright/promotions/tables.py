@@ -1,7 +1,7 @@
 from sqlalchemy import BigInteger, Boolean, ForeignKey, Index, Table
 
-from tillwright.db.schema import Json, Key, column, metadata
 from tillwright.promotions.types import Promotion
+from tillwright.runtime.db.schema import Json, Key, column, metadata
 
 promotions = Table(
     "promotions",

@@ -2,8 +2,8 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from tillwright.fields import Limits
 from tillwright.pricing import Offer
+from tillwright.values.fields import Limits
 
 CouponCode = Annotated[str, Limits(min_length=1, max_length=64, pattern=r"^[^\x00-\x1f\x7f/]*$")]
 Uses = Annotated[int, Limits(ge=1, le=10**9)]

@@ -8,17 +8,17 @@ from msgspec import Struct
 from sqlalchemy import Integer, Text, bindparam, func, select
 
 from tillwright.alerts import alerts
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.schema import among
-from tillwright.fields import Instant
 from tillwright.fulfillment import parcels
 from tillwright.fulfillment.parcels import shipments
 from tillwright.orders.tables import order_status, orders
 from tillwright.orders.types import State
-from tillwright.outbox.tasks import tasks
-from tillwright.paging import Limit
 from tillwright.returns.records import returns
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import among
+from tillwright.runtime.outbox.tasks import tasks
+from tillwright.runtime.paging import Limit
+from tillwright.values.fields import Instant
 
 UNPAID_AFTER = timedelta(days=7)
 UNSHIPPED_AFTER = timedelta(days=3)

@@ -9,12 +9,12 @@ from msgspec import Struct
 from sqlalchemy import BigInteger, Table, bindparam, select
 
 from tillwright import profile
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.schema import Json, Key, among, column, metadata, replacing
-from tillwright.fields import Limits
 from tillwright.orders.tables import orders
-from tillwright.outbox.events import Event
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import Json, Key, among, column, metadata, replacing
+from tillwright.runtime.outbox.events import Event
+from tillwright.values.fields import Limits
 
 _FIGURES = ("orders", "ordered", "credited")
 

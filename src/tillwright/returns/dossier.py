@@ -4,9 +4,6 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from tillwright import profile
-from tillwright.addresses import Address
-from tillwright.context import Context
-from tillwright.fields import IdempotencyKey, Instant, Label, Note, UnitList, Units
 from tillwright.fulfillment import parcels
 from tillwright.fulfillment.parcels import Shipment
 from tillwright.orders import access, credits, loading, reasons
@@ -16,6 +13,9 @@ from tillwright.payments.provider import RefundState
 from tillwright.payments.records import Dispute, Operation, Payment
 from tillwright.returns import records, requests
 from tillwright.returns.records import Return
+from tillwright.runtime.context import Context
+from tillwright.values.addresses import Address
+from tillwright.values.fields import IdempotencyKey, Instant, Label, Note, UnitList, Units
 
 
 class FullOrder(Order, frozen=True, kw_only=True):

@@ -7,10 +7,7 @@ from typing import Annotated
 from msgspec.structs import replace
 
 from tillwright.catalog import shelf
-from tillwright.context import Context
-from tillwright.db.idempotency import Once
 from tillwright.errors import Conflict, InvalidInput
-from tillwright.fields import MAX_LINES, Code, IdempotencyKey, Limits, Note, Sku, UnitList, Units
 from tillwright.fulfillment import parcels
 from tillwright.fulfillment.giving_back import Plan, Preview
 from tillwright.fulfillment.packing import claim_stock
@@ -23,6 +20,9 @@ from tillwright.orders.types import Credit, Portion
 from tillwright.returns import records
 from tillwright.returns.records import Finding, Findings, Return
 from tillwright.returns.requests import draft_return, editing_return, get, open_return
+from tillwright.runtime.context import Context
+from tillwright.runtime.db.idempotency import Once
+from tillwright.values.fields import MAX_LINES, Code, IdempotencyKey, Limits, Note, Sku, UnitList, Units
 
 
 class Swap(Units, frozen=True, kw_only=True):

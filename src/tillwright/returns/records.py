@@ -7,15 +7,15 @@ from typing import Annotated, Any, Literal
 from msgspec import Struct
 from sqlalchemy import Index, Table, Text
 
-from tillwright.db import Tx
-from tillwright.db.schema import Json, Key, Moment, column, metadata
 from tillwright.errors import WrongState
-from tillwright.fields import MAX_LINES, Instant, Limits, Units
 from tillwright.orders import picking
 from tillwright.orders.edit import Edit
 from tillwright.orders.loading import records_of_orders
 from tillwright.orders.tables import of_order
 from tillwright.orders.types import Portion
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata
+from tillwright.values.fields import MAX_LINES, Instant, Limits, Units
 
 ReturnState = Literal[
     "requested", "approved", "rejected", "in_transit", "received", "inspected", "refunded", "exchanged"

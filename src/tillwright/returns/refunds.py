@@ -4,10 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tillwright.context import Context
-from tillwright.db import Tx
 from tillwright.errors import InvalidInput, WrongState
-from tillwright.fields import IdempotencyKey, Label, Total, UnitList
 from tillwright.fulfillment import giving_back
 from tillwright.fulfillment.giving_back import Plan, Preview
 from tillwright.fulfillment.settle import credit_once, editing
@@ -16,6 +13,9 @@ from tillwright.orders.book import Book
 from tillwright.orders.credits import Refund
 from tillwright.orders.edit import Edit
 from tillwright.orders.types import Credit
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.values.fields import IdempotencyKey, Label, Total, UnitList
 
 
 def create(

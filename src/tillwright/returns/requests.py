@@ -10,21 +10,21 @@ from msgspec.structs import asdict
 from sqlalchemy import select
 
 from tillwright import profile
-from tillwright.context import Context
-from tillwright.db import Row, Tx
-from tillwright.db.idempotency import Once
 from tillwright.errors import Conflict
-from tillwright.fields import IdempotencyKey, Label, Note, UnitList, Units, WebAddress
 from tillwright.fulfillment import parcels
 from tillwright.fulfillment.settle import editing
-from tillwright.ids import new_id
 from tillwright.orders import loading, picking
 from tillwright.orders.book import Book
 from tillwright.orders.edit import Edit
 from tillwright.orders.types import Portion
-from tillwright.paging import Cursor, Limit, Page, page_of
 from tillwright.returns import records
 from tillwright.returns.records import Return, ReturnState
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.idempotency import Once
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of
+from tillwright.values.fields import IdempotencyKey, Label, Note, UnitList, Units, WebAddress
+from tillwright.values.ids import new_id
 
 MAX_REQUESTS_BY_SHOPPER = 20
 

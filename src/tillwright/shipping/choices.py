@@ -3,12 +3,12 @@
 from msgspec import Struct
 
 from tillwright import profile
-from tillwright.addresses import Address
-from tillwright.db import Tx
-from tillwright.db.rules import cached_rules
 from tillwright.inventory import locations
-from tillwright.money import exponents
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.rules import cached_rules
 from tillwright.shipping.methods import ShippingMethod, by_code
+from tillwright.values.addresses import Address
+from tillwright.values.money import exponents
 
 
 class PickupPoint(Struct, frozen=True):

@@ -6,21 +6,22 @@ from typing import Annotated
 from msgspec.structs import replace
 from sqlalchemy import Table, select
 
-from tillwright.addresses import Address, check_address
-from tillwright.addresses.areas import in_area, tidy_area
-from tillwright.context import Context
-from tillwright.db import Tx
-from tillwright.db.rules import cached_rules, edit_rules
-from tillwright.db.schema import Json, Key, Moment, column, metadata
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.fields import Code, Label, Limits, Name, Record
 from tillwright.inventory import locations
-from tillwright.outbox import events
-from tillwright.paging import Cursor, Limit, Page, page_of_all
 from tillwright.pricing import Area, Place, ShippingTariff
-from tillwright.pricing.unusable import Unusable, in_tariff, refuse_new
+from tillwright.pricing.unusable import in_tariff, refuse_new
 from tillwright.profile import names
-from tillwright.validation import Changes, PatchOf, check_currencies
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.rules import cached_rules, edit_rules
+from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata
+from tillwright.runtime.outbox import events
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of_all
+from tillwright.runtime.validation import Changes, PatchOf, check_currencies
+from tillwright.values.addresses import Address, check_address
+from tillwright.values.addresses.areas import in_area, tidy_area
+from tillwright.values.fields import Code, Label, Limits, Name, Record
+from tillwright.values.unusable import Unusable
 
 
 class PartnerPoint(Record, frozen=True):

@@ -7,16 +7,16 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import Table, Text, select
 
-from tillwright.context import Context
-from tillwright.credentials import hash_token, new_token
-from tillwright.db import Row, Tx
-from tillwright.db.rules import cached_rules, edit_rules
-from tillwright.db.schema import Key, Moment, column, metadata
 from tillwright.errors import NotFound, NotSignedIn
-from tillwright.fields import Instant, Name
-from tillwright.ids import new_id
-from tillwright.outbox import events
-from tillwright.paging import Cursor, Limit, Page, page_of_all
+from tillwright.runtime.context import Context
+from tillwright.runtime.credentials import hash_token, new_token
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.rules import cached_rules, edit_rules
+from tillwright.runtime.db.schema import Key, Moment, column, metadata
+from tillwright.runtime.outbox import events
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of_all
+from tillwright.values.fields import Instant, Name
+from tillwright.values.ids import new_id
 
 Scope = Literal["admin", "read", "metrics", "storefront"]  # `permissions` says what each may do
 PREFIX = "twk"

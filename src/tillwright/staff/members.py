@@ -6,15 +6,15 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import ForeignKey, Table, Text, bindparam, select
 
-from tillwright.addresses import check_email
-from tillwright.context import Context
-from tillwright.credentials import hash_password, hash_token, new_token, password_matches
-from tillwright.db import Row, Tx
-from tillwright.db.schema import Key, Moment, column, metadata
 from tillwright.errors import Conflict, NotFound, NotSignedIn
-from tillwright.fields import Instant, Label, Note, Password
-from tillwright.ids import new_id
-from tillwright.outbox import events
+from tillwright.runtime.context import Context
+from tillwright.runtime.credentials import hash_password, hash_token, new_token, password_matches
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.schema import Key, Moment, column, metadata
+from tillwright.runtime.outbox import events
+from tillwright.values.addresses import check_email
+from tillwright.values.fields import Instant, Label, Note, Password
+from tillwright.values.ids import new_id
 
 Role = Literal["owner", "staff", "read_only"]
 SESSION_LIFETIME = timedelta(hours=12)

@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from tillwright.context import Context
-from tillwright.fields import Name
 from tillwright.profile import names
+from tillwright.runtime.context import Context
+from tillwright.values.fields import Name
 
 
 class TaxClass(Struct, frozen=True):

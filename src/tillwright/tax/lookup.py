@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from tillwright.db import Tx
-from tillwright.db.rules import cached_rules
 from tillwright.pricing import Place, Rate
-from tillwright.pricing.places import postcode_spellings
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.rules import cached_rules
 from tillwright.tax.rates import TaxRate, all_rates
+from tillwright.values.places import postcode_spellings
 
 
 class RateTable:

@@ -7,20 +7,20 @@ from typing import Annotated
 from msgspec.structs import asdict, replace
 from sqlalchemy import Table, bindparam, select
 
-from tillwright.addresses.areas import in_area, tidy_area
-from tillwright.context import Context
-from tillwright.db import Row, Tx
-from tillwright.db.rules import edit_rules
-from tillwright.db.schema import Json, Key, column, metadata, replacing
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.fields import Limits, Name, Percent
-from tillwright.ids import new_id
-from tillwright.outbox import events
-from tillwright.paging import Cursor, Limit, Page, page_of
 from tillwright.pricing import Area
 from tillwright.pricing.unusable import refuse_new
 from tillwright.profile import names
-from tillwright.validation import Changes, PatchOf
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
+from tillwright.runtime.db.rules import edit_rules
+from tillwright.runtime.db.schema import Json, Key, column, metadata, replacing
+from tillwright.runtime.outbox import events
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of
+from tillwright.runtime.validation import Changes, PatchOf
+from tillwright.values.addresses.areas import in_area, tidy_area
+from tillwright.values.fields import Limits, Name, Percent
+from tillwright.values.ids import new_id
 
 
 class NewTaxRate(Area, frozen=True, kw_only=True):

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from tillwright.catalog.types import Variant
-from tillwright.money import exponents
 from tillwright.pricing.basket import Sale, Tier
+from tillwright.values.money import exponents
 
 KINDS = ("price", "compare at price", "sale price", "tier", "group")
 _QUALIFIED = re.compile(r"(?:tier (\d{1,9})|group (.+)) price(?: \((\w{3})\))?", re.IGNORECASE)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from tillwright.errors import Forbidden, NotSignedIn
-from tillwright.throttle import client_key
+from tillwright.runtime.throttle import client_key
 from tillwright.web.caller import Caller
 from tillwright.web.proxies import ip_address
 from tillwright.web.site import Site

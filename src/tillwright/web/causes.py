@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from tillwright.settings import Settings
+from tillwright.runtime.settings import Settings
 
 _URL_PASSWORD = re.compile(r"://[^:/@]*:(.+)@|password=([^&]+)")
 # The keys and ids of Stripe and of the shop. An id can be all it takes to open a payment page or an order.

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import structlog
 
 from tillwright.errors import InvalidInput, Refusal, Unavailable
-from tillwright.logs import log
+from tillwright.runtime.logs import log
 from tillwright.web import causes, health, problems
 from tillwright.web.admission import Admission
 from tillwright.web.caller import Caller, Dropped, current

@@ -10,11 +10,11 @@ from typing import Any
 from litestar import Response, get
 from litestar.handlers import HTTPRouteHandler
 
-from tillwright.context import Context
-from tillwright.db import idempotency
-from tillwright.db.database import LOCK_TIMEOUT_SECONDS
 from tillwright.errors import Unavailable
-from tillwright.logs import log
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import idempotency
+from tillwright.runtime.db.database import LOCK_TIMEOUT_SECONDS
+from tillwright.runtime.logs import log
 from tillwright.shop import Shop
 from tillwright.web import causes, problems
 from tillwright.web.site import AnyRequest

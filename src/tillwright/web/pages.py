@@ -23,7 +23,7 @@ from markupsafe import Markup
 
 from tillwright import profile
 from tillwright.errors import Refusal
-from tillwright.logs import log
+from tillwright.runtime.logs import log
 from tillwright.web import problems
 from tillwright.web.edge import ASGI, SLASH
 from tillwright.web.site import AnyRequest, Pool, Site

@@ -8,7 +8,7 @@ from litestar import Response
 from litestar.exceptions import HTTPException
 
 from tillwright import errors
-from tillwright.logs import log
+from tillwright.runtime.logs import log
 from tillwright.web import caller
 from tillwright.web.site import AnyRequest
 

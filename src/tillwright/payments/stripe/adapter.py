@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from tillwright.errors import InvalidInput, ProviderUnavailable
-from tillwright.logs import log
 from tillwright.payments.provider import (
     Prompt,
     ProviderBusy,
@@ -23,6 +22,7 @@ from tillwright.payments.stripe import amounts, reading
 from tillwright.payments.stripe.lines import line_items
 from tillwright.payments.stripe.reading import Json
 from tillwright.pricing import Quote
+from tillwright.runtime.logs import log
 
 if TYPE_CHECKING:  # the SDK is imported on first use, to keep start-up quick
     from stripe import StripeClient, StripeError

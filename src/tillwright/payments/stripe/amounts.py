@@ -2,7 +2,7 @@
 
 from types import MappingProxyType
 
-from tillwright.money import exponents
+from tillwright.values.money import exponents
 
 # UGX and ISK have no minor unit, but Stripe wants them times 100.
 _WHOLE = frozenset("BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF".split())  # noqa: SIM905

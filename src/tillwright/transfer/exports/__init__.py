@@ -5,8 +5,8 @@ from datetime import date, datetime
 from typing import get_args
 
 from tillwright import profile
-from tillwright.context import Context
 from tillwright.errors import InvalidInput
+from tillwright.runtime.context import Context
 from tillwright.transfer.exports import catalog, customers, sales, tax
 from tillwright.transfer.exports.batches import Span, as_csv
 from tillwright.transfer.kinds import ExportKind, Period

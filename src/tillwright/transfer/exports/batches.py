@@ -10,11 +10,11 @@ from typing import Any, Self, TypeVar
 
 from sqlalchemy import Column, Select, bindparam, or_
 
-from tillwright.context import Context
-from tillwright.db import Row, Tx
 from tillwright.errors import InvalidInput
-from tillwright.time_zones import as_typed_in
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
 from tillwright.transfer.cell_text import guard
+from tillwright.values.time_zones import as_typed_in
 
 T = TypeVar("T")
 BATCH = 200

@@ -8,19 +8,19 @@ from typing import Any
 from sqlalchemy import select
 
 from tillwright import profile
-from tillwright.catalog import store
+from tillwright.catalog import stored_products
 from tillwright.catalog.tables import products, variants
 from tillwright.catalog.types import Product, Variant
-from tillwright.context import Context
-from tillwright.db import Row, Tx
 from tillwright.errors import Conflict
 from tillwright.inventory import levels, locations
 from tillwright.inventory.levels import Level
-from tillwright.money import exponents, to_decimal
-from tillwright.time_zones import in_zone
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
 from tillwright.transfer.cell_text import join_list
 from tillwright.transfer.exports.batches import ByKey, Cells
 from tillwright.transfer.price_list import KINDS, PriceKey, flatten
+from tillwright.values.money import exponents, to_decimal
+from tillwright.values.time_zones import in_zone
 
 _PRODUCTS = ByKey(select(products), products.c.id)
 _VARIANTS = ByKey(select(variants.c.sku, variants.c.spec, products.c.title).join(products), variants.c.sku)
@@ -61,7 +61,7 @@ def product_rows(ctx: Context) -> Iterator[Cells]:
     ]
 
     def build(tx: Tx, rows: Sequence[Row]) -> Iterator[Cells]:
-        batch = store.with_variants(tx, rows)
+        batch = stored_products.with_variants(tx, rows)
         stock = levels.levels(tx, (variant.sku for product in batch for variant in product.variants))
         for product in batch:
             for position, variant in enumerate(product.variants):

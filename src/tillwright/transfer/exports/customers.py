@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from sqlalchemy import select
 
-from tillwright.addresses import Address
-from tillwright.context import Context
 from tillwright.customers.records import customers
+from tillwright.runtime.context import Context
 from tillwright.transfer.exports.batches import ByKey, Cells, Span
+from tillwright.values.addresses import Address
 
 ADDRESS_COLUMNS = {
     "Address name": "name",

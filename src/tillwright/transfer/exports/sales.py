@@ -6,14 +6,14 @@ from typing import Any
 
 from sqlalchemy import select
 
-from tillwright.context import Context
-from tillwright.money import to_decimal
 from tillwright.orders.book import Book
 from tillwright.orders.loading import ORDERS, with_records
 from tillwright.orders.tables import orders
 from tillwright.payments.records import disputes, operations, payments
+from tillwright.runtime.context import Context
 from tillwright.transfer.exports.batches import ByTime, Cells, Span
 from tillwright.transfer.exports.customers import ADDRESS_COLUMNS, address_cells
+from tillwright.values.money import to_decimal
 
 PLACED = ByTime(ORDERS, orders.c.placed_at, orders.c.number, least=0)
 _OF_PAYMENT = (orders.c.number, orders.c.currency, payments.c.method, payments.c.reference.label("payment"))

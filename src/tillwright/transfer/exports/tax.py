@@ -7,18 +7,18 @@ from decimal import Decimal
 
 from sqlalchemy import select
 
-from tillwright.context import Context
-from tillwright.db import Row, Tx
 from tillwright.invoices import tax_by_rate
 from tillwright.invoices.tax_by_rate import RateTax
-from tillwright.money import to_decimal
 from tillwright.orders.book import Book
 from tillwright.orders.loading import load_many
 from tillwright.orders.tables import credits
 from tillwright.orders.types import Credit
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Row, Tx
 from tillwright.transfer.exports.batches import ByTime, Cells, Span
 from tillwright.transfer.exports.sales import PLACED
 from tillwright.transfer.kinds import Period
+from tillwright.values.money import to_decimal
 
 _c = credits.c
 _CREDITED = ByTime(select(_c.id, _c.order_id, _c.created_at), _c.created_at, _c.id)

@@ -8,21 +8,21 @@ from msgspec.structs import asdict, replace
 from sqlalchemy import bindparam, select
 
 from tillwright.accounts import ownership
-from tillwright.addresses import Address, check_address, check_email
-from tillwright.context import Context
 from tillwright.customers import records
 from tillwright.customers.records import Customer, NewCustomer, customers
-from tillwright.db import Tx
-from tillwright.db.schema import among, upsert
 from tillwright.errors import InvalidInput
-from tillwright.ids import new_id
 from tillwright.profile.names import CUSTOMER_GROUP, Names
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import among, upsert
+from tillwright.runtime.validation import checked
 from tillwright.transfer.imports.files import Source
 from tillwright.transfer.imports.pacing import Pacer, batches
 from tillwright.transfer.imports.places import country_named
 from tillwright.transfer.imports.report import ImportSummary, Progress, Report
 from tillwright.transfer.imports.sheet import CellError, Layout, Row, in_plain_words, open_sheet
-from tillwright.validation import checked
+from tillwright.values.addresses import Address, check_address, check_email
+from tillwright.values.ids import new_id
 
 _ALIASES = {
     "email": "e mail, email address, e mail address",

@@ -5,13 +5,13 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from tillwright.catalog import store
+from tillwright.catalog import stored_products
 from tillwright.catalog.search import slugify
 from tillwright.catalog.types import Product
-from tillwright.db import Tx
-from tillwright.ids import new_id
+from tillwright.runtime.db import Tx
 from tillwright.transfer.imports.drafts import ProductDraft, VariantDraft
 from tillwright.transfer.imports.sheet import Sheet
+from tillwright.values.ids import new_id
 
 
 class Identifier:
@@ -27,9 +27,11 @@ class Identifier:
         self._next_suffix: dict[str, int] = {}
 
     def settle(self, tx: Tx, batch: Sequence[ProductDraft]) -> None:
-        at_address = {product.slug: product for product in store.by_slugs(tx, (d.slug for d in batch if d.slug))}
+        at_address = {
+            product.slug: product for product in stored_products.by_slugs(tx, (d.slug for d in batch if d.slug))
+        }
         spares = {v.row: self._spare(d, v) for d in batch for v in d.variants if v.sku in self._doubtful}
-        owners = store.owners(tx, [*spares.values(), *(v.sku for draft in batch for v in draft.variants)])
+        owners = stored_products.owners(tx, [*spares.values(), *(v.sku for draft in batch for v in draft.variants)])
         for draft in batch:
             existing = at_address.get(draft.slug or "")
             known = _by_options(existing, draft) if existing and self._by_options else {}
@@ -80,7 +82,7 @@ class Identifier:
                     suffix = self._next_suffix[wanted] = self._next_suffix.get(wanted, 1) + 1
                     draft.slug = f"{wanted}-{suffix}"
                 self._slugs.add(draft.slug)
-            used = {product.slug for product in store.by_slugs(tx, (draft.slug or "" for draft in homeless))}
+            used = {product.slug for product in stored_products.by_slugs(tx, (draft.slug or "" for draft in homeless))}
             homeless = [draft for draft in homeless if draft.slug in used]
 
 

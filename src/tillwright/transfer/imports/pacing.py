@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from tillwright.context import Context
-from tillwright.db import Tx
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
 from tillwright.transfer.imports.report import Report
 
 T = TypeVar("T")

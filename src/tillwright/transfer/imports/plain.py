@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from itertools import zip_longest
 from typing import Any
 
-from tillwright.amounts import without_sign
 from tillwright.catalog.search import slugify
 from tillwright.catalog.types import Image
 from tillwright.errors import InvalidInput
@@ -18,6 +17,7 @@ from tillwright.transfer.imports.places import stock_columns
 from tillwright.transfer.imports.report import unreadable
 from tillwright.transfer.imports.sheet import CellError, Layout, Row, Sheet
 from tillwright.transfer.price_list import key_of_header
+from tillwright.values.amounts import without_sign
 
 SKU_HEADERS = "variant sku, item code, product code, item number"
 STOCK_HEADERS = "quantity, qty, on hand, inventory, stock quantity, count"

@@ -4,10 +4,10 @@ from datetime import timedelta
 
 from sqlalchemy import LargeBinary, Table, bindparam
 
-from tillwright.context import Context
-from tillwright.db.schema import Key, Moment, column, metadata
 from tillwright.errors import NotFound
-from tillwright.ids import unguessable_id
+from tillwright.runtime.context import Context
+from tillwright.runtime.db.schema import Key, Moment, column, metadata
+from tillwright.values.ids import unguessable_id
 
 KEPT = timedelta(hours=1)
 

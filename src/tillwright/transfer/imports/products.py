@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from tillwright import profile, tax
-from tillwright.catalog import store
+from tillwright.catalog import stored_products
 from tillwright.catalog.types import Product
-from tillwright.context import Context
 from tillwright.errors import Conflict, InvalidInput
 from tillwright.inventory import levels, locations
 from tillwright.profile.names import UNTAXED
+from tillwright.runtime.context import Context
+from tillwright.runtime.validation import checked
 from tillwright.transfer.imports import plain, shopify, woocommerce
 from tillwright.transfer.imports.drafts import ProductDraft
 from tillwright.transfer.imports.files import Source
@@ -22,7 +23,6 @@ from tillwright.transfer.imports.report import ImportSummary, Progress, Report, 
 from tillwright.transfer.imports.sheet import Sheet, in_plain_words, open_sheet
 from tillwright.transfer.imports.spelling import Speller
 from tillwright.transfer.imports.unusable import leave_out_unusable
-from tillwright.validation import checked
 
 MAX_VARIANTS = 2_048
 _REMEDY = (
@@ -99,7 +99,9 @@ class _Check:
 
     def take(self, ctx: Context, batch: Sequence[ProductDraft]) -> None:
         with ctx.read() as tx:
-            stored = {product.id: product for product in store.by_ids(tx, (d.id for d in batch if not d.is_new))}
+            stored = {
+                product.id: product for product in stored_products.by_ids(tx, (d.id for d in batch if not d.is_new))
+            }
             stock = levels.levels(tx, (v.sku for d in batch if not d.is_new for v in d.variants if v.stock))
         for draft in batch:
             existing = stored.get(draft.id)
@@ -151,7 +153,7 @@ class _Check:
         if product == existing:
             return product
         try:
-            safe = store.tidy(checked(product, Product), existing)
+            safe = stored_products.tidy(checked(product, Product), existing)
         except InvalidInput as error:
             self._sheet.error(*_cell_of(error, draft, product), in_plain_words(error))
             return None
@@ -217,14 +219,16 @@ def _write(ctx: Context, drafts: Sequence[ProductDraft], speller: Speller, repor
         titles = {slug: title for draft in batch for slug, title in (draft.collections or {}).items()}
         known = {draft.id: draft for draft in batch if not draft.is_new}
         with pacer.write() as tx:
-            store.lock_catalog(tx)
-            stored = store.by_ids(tx, known)  # read again, so that an edit made since the check is not undone
+            stored_products.lock_catalog(tx)
+            stored = stored_products.by_ids(tx, known)  # read again, so that an edit made since the check is not undone
             if len(stored) < len(known):
                 raise Conflict("A product was deleted during the import. Import the file again to finish.")
             products += [new for old in stored if (new := merged(known[old.id], old)) != old]
-            store.owners(tx, (variant.sku for draft in known.values() for variant in draft.variants), lock=True)
+            stored_products.owners(
+                tx, (variant.sku for draft in known.values() for variant in draft.variants), lock=True
+            )
             speller.save(tx)
-            store.save(tx, products, titles)
+            stored_products.save(tx, products, titles)
             levels.set_on_hand(tx, counts, "Import")
             if batch[-1] is drafts[-1]:
                 report.record(tx, "products")

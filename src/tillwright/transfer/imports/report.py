@@ -6,9 +6,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tillwright.db import Tx
 from tillwright.errors import InvalidInput
-from tillwright.outbox import events
+from tillwright.runtime.db import Tx
+from tillwright.runtime.outbox import events
 
 MAX_ERRORS = 100
 Outcome = Literal["created", "updated", "unchanged"]

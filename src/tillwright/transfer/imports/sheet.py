@@ -10,15 +10,15 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
 
-from tillwright import amounts
 from tillwright.errors import InvalidInput
-from tillwright.fields import MAX_PRICE
 from tillwright.transfer.cell_text import unguard
 from tillwright.transfer.imports import files
 from tillwright.transfer.imports.cells import Cells, Numeric
 from tillwright.transfer.imports.dates import parse_moment
 from tillwright.transfer.imports.files import Grid
 from tillwright.transfer.imports.report import Finding, Report, unreadable
+from tillwright.values import amounts
+from tillwright.values.fields import MAX_PRICE
 
 T = TypeVar("T")
 HEADER_WITHIN = 30  # rows

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from tillwright.catalog.spelling import Slugs
-from tillwright.db import Tx
 from tillwright.errors import InvalidInput
 from tillwright.profile.names import CUSTOMER_GROUP, TAX_CLASS, Names
+from tillwright.runtime.db import Tx
 from tillwright.transfer.imports.drafts import ProductDraft, VariantDraft
 from tillwright.transfer.imports.sheet import Sheet
 from tillwright.transfer.price_list import PriceKey

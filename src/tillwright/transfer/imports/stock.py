@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tillwright.catalog import store
-from tillwright.context import Context
-from tillwright.db import Tx
+from tillwright.catalog import stored_products
 from tillwright.inventory import levels, locations
 from tillwright.inventory.locations import Location
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
 from tillwright.transfer.imports import places, plain, shopify
 from tillwright.transfer.imports.drafts import option_columns
 from tillwright.transfer.imports.files import Source
@@ -116,9 +116,9 @@ def _locate(sheet: Sheet, counts: Sequence[_Count], known: Mapping[str, Location
 
 def _identify(tx: Tx, batch: Sequence[_Count]) -> dict[str, bool]:
     """Settles each row's SKU, by handle and options where it has them. Returns whether each SKU is tracked."""
-    named = {product.slug: product.id for product in store.by_slugs(tx, {count.handle for count in batch})}
-    owners = store.owners(tx, (count.sku for count in batch))
-    products = store.by_ids(tx, {*named.values(), *owners.values()})
+    named = {product.slug: product.id for product in stored_products.by_slugs(tx, {count.handle for count in batch})}
+    owners = stored_products.owners(tx, (count.sku for count in batch))
+    products = stored_products.by_ids(tx, {*named.values(), *owners.values()})
     skus = {product.id: skus_by_choices(product) for product in products}
     for count in batch:
         # Shopify's SKUs can repeat, so one is not trusted over options that the product does not have.
@@ -131,16 +131,16 @@ def _write(ctx: Context, changed: Sequence[_Count], untracked: set[str], report:
     pacer = Pacer(ctx)
     for batch in batches(changed, report, "Writing"):
         with pacer.write() as tx:
-            store.lock_catalog(tx)
-            owners = store.owners(tx, (count.sku for count in batch), lock=True)
+            stored_products.lock_catalog(tx)
+            owners = stored_products.owners(tx, (count.sku for count in batch), lock=True)
             starting = untracked.intersection(owners)
             products = [
                 replace(
                     p, variants=tuple(replace(v, track_inventory=True) if v.sku in starting else v for v in p.variants)
                 )
-                for p in store.by_ids(tx, {owners[sku] for sku in starting})
+                for p in stored_products.by_ids(tx, {owners[sku] for sku in starting})
             ]
-            store.save(tx, products)
+            stored_products.save(tx, products)
             levels.set_on_hand(tx, {(c.sku, c.location): c.on_hand for c in batch if c.sku in owners}, "Import")
             if batch[-1] is changed[-1]:
                 report.record(tx, "stock")

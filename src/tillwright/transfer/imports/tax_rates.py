@@ -7,20 +7,20 @@ from typing import Any
 from msgspec.structs import replace
 
 from tillwright import tax
-from tillwright.addresses.areas import in_area
-from tillwright.context import Context
-from tillwright.db.rules import edit_rules
-from tillwright.db.schema import replacing
 from tillwright.errors import InvalidInput
-from tillwright.ids import new_id
 from tillwright.profile.names import TAX_CLASS, Names
+from tillwright.runtime.context import Context
+from tillwright.runtime.db.rules import edit_rules
+from tillwright.runtime.db.schema import replacing
+from tillwright.runtime.validation import checked
 from tillwright.tax import TaxRate
 from tillwright.transfer.imports.files import Source
 from tillwright.transfer.imports.places import country_named
 from tillwright.transfer.imports.report import ImportSummary, Progress, Report
 from tillwright.transfer.imports.sheet import CellError, Layout, Row, Sheet, in_plain_words, open_sheet
 from tillwright.transfer.imports.woocommerce import tax_class_of
-from tillwright.validation import checked
+from tillwright.values.addresses.areas import in_area
+from tillwright.values.ids import new_id
 
 _ALIASES = {
     "country": "country code",

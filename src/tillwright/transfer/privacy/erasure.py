@@ -7,26 +7,26 @@ from msgspec import Struct
 from sqlalchemy import Table, Update, bindparam
 
 from tillwright import invoices, notifications
-from tillwright.addresses import Address
-from tillwright.carts.store import carts
+from tillwright.carts.stored_cart import carts
 from tillwright.checkout.records import checkouts
-from tillwright.context import Context
 from tillwright.customers.records import customers
-from tillwright.db import Tx
-from tillwright.db.schema import among
 from tillwright.errors import Conflict
-from tillwright.fields import Label
 from tillwright.fulfillment.parcels import shipments
 from tillwright.orders import loading, status
 from tillwright.orders.book import Book
 from tillwright.orders.placing import digest
 from tillwright.orders.tables import amendments, credits, orders
 from tillwright.orders.types import Contact
-from tillwright.outbox import events
 from tillwright.payments.records import operations
 from tillwright.promotions.tables import uses
 from tillwright.returns.records import returns
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.schema import among
+from tillwright.runtime.outbox import events
 from tillwright.transfer.privacy.holdings import Holdings, find
+from tillwright.values.addresses import Address
+from tillwright.values.fields import Label
 
 ERASED = "Erased"
 

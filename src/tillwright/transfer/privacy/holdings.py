@@ -6,26 +6,26 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import Column, CompoundSelect, bindparam, select, union
 
-from tillwright.addresses import check_email
-from tillwright.carts import store
-from tillwright.carts.store import Contents, StoredCart, carts
+from tillwright.carts import stored_cart
+from tillwright.carts.stored_cart import Contents, StoredCart, carts
 from tillwright.checkout import records as checkout_records
 from tillwright.checkout.records import StoredCheckout, checkouts
-from tillwright.context import Context
 from tillwright.customers import records as customer_records
 from tillwright.customers.records import Customer
-from tillwright.db import Tx
 from tillwright.errors import NotFound
-from tillwright.fields import Instant, Label
 from tillwright.fulfillment import parcels
 from tillwright.fulfillment.parcels import Shipment
 from tillwright.orders import loading, views
 from tillwright.orders.book import Book
 from tillwright.orders.tables import order_status, orders
 from tillwright.orders.types import Amendment, Contact, Credit
-from tillwright.outbox import events
 from tillwright.returns import records as return_records
 from tillwright.returns.records import Return
+from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
+from tillwright.runtime.outbox import events
+from tillwright.values.addresses import check_email
+from tillwright.values.fields import Instant, Label
 
 
 def _ids(of: Column[Any], table: Any, joined: Any = None) -> CompoundSelect[Any]:
@@ -56,7 +56,7 @@ def find(tx: Tx, email: str, *, lock: bool = False) -> Holdings:
     row = customer_records.row_by_email(tx, email)
     customer = row and customer_records.require(tx, row.id, lock=lock)
     whose = {"email": email, "customer": customer and customer.id}
-    their_carts = [store.find(tx, cart, lock=lock) for cart in sorted(tx.scalars(_CARTS, **whose))]
+    their_carts = [stored_cart.find(tx, cart, lock=lock) for cart in sorted(tx.scalars(_CARTS, **whose))]
     started = [checkout_records.find(tx, checkout, lock=lock) for checkout in sorted(tx.scalars(_CHECKOUTS, **whose))]
     order_ids = sorted(tx.scalars(_ORDERS, **whose))
     books = [loading.load(tx, order, lock=True) for order in order_ids] if lock else loading.load_many(tx, order_ids)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from tillwright.outbox.events import Event
+from tillwright.runtime.outbox.events import Event
 from tillwright.web.admin import wording
 from tillwright.web.admin.blocks import Link, Table, at
-from tillwright.web.admin.desk import Desk, Reply, view
+from tillwright.web.admin.office import Office, Reply, view
 
 # By how an event's type begins, the page of its subject.
 _PAGES = MappingProxyType(
@@ -24,20 +24,20 @@ _PAGES = MappingProxyType(
 )
 
 
-def activity(desk: Desk) -> Reply:
-    found = desk.shop.events.activity(cursor=desk.cursor)
-    numbers = desk.shop.reports.order_numbers([event.subject for event in found.items])
+def activity(office: Office) -> Reply:
+    found = office.shop.events.activity(cursor=office.cursor)
+    numbers = office.shop.reports.order_numbers([event.subject for event in found.items])
     rows = [
         (
             Link(wording.happening(event), None, ", ".join(map(wording.label, event.data.get("fields", ())))),
             _subject(event, numbers),
             event.actor,
-            desk.when(event.at),
+            office.when(event.at),
         )
         for event in found.items
     ]
     table = Table(["What", "To", "Who", "When"], rows, "Nobody has done anything yet.", cursor=found.next_cursor)
-    return desk.page("Activity", table, lead="What staff and API keys have done.")
+    return office.page("Activity", table, lead="What staff and API keys have done.")
 
 
 def _subject(event: Event, numbers: Mapping[str, int]) -> Link:

@@ -4,8 +4,8 @@ from typing import Any
 
 from litestar import Litestar, Response
 
-from tillwright import templating
-from tillwright.money import exponents
+from tillwright.runtime import templating
+from tillwright.values.money import exponents
 from tillwright.web.admin import (
     access,
     activity,

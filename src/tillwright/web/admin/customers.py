@@ -6,18 +6,18 @@ from tillwright.customers.records import Customer
 from tillwright.errors import InvalidInput
 from tillwright.web.admin import names
 from tillwright.web.admin.blocks import Badge, Card, Go, Link, Table, at
-from tillwright.web.admin.desk import Desk, Reply, download, form_page, view
 from tillwright.web.admin.fields import ADDRESS, Field, Rows, Section, check, listed, needed, optional, prose
 from tillwright.web.admin.forms import Form, Values
+from tillwright.web.admin.list_pages import Layout, ListPages
+from tillwright.web.admin.office import Office, Reply, download, form_page, view
 from tillwright.web.admin.orders import order_table
-from tillwright.web.admin.records import Layout, Records
 from tillwright.web.admin.submissions import Done
 
 _CUSTOMERS = Link("Customers", "/admin/customers")
 
 
-def _form(desk: Desk, new: bool) -> list[Section]:
-    groups = {"": "No group"} | names.customer_groups(desk)
+def _form(office: Office, new: bool) -> list[Section]:
+    groups = {"": "No group"} | names.customer_groups(office)
     details = [
         needed("email", "Email"),
         Field("name", "Full name"),
@@ -30,49 +30,49 @@ def _form(desk: Desk, new: bool) -> list[Section]:
     return [Section("", details), addresses]
 
 
-def customer_groups(desk: Desk) -> Reply:
-    table = Table(["Group"], [(name,) for name in names.customer_groups(desk)], "There are no groups yet.")
-    add = desk.shop.customers.add_group
-    return names.page(desk, "Customer groups", table, add, hint="Such as trade", back=_CUSTOMERS)
+def customer_groups(office: Office) -> Reply:
+    table = Table(["Group"], [(name,) for name in names.customer_groups(office)], "There are no groups yet.")
+    add = office.shop.customers.add_group
+    return names.page(office, "Customer groups", table, add, hint="Such as trade", back=_CUSTOMERS)
 
 
-def verify(desk: Desk) -> Reply:
-    customer = desk.shop.customers.get(desk.key)
+def verify(office: Office) -> Reply:
+    customer = office.shop.customers.get(office.key)
 
     def save(values: Values) -> Done:
         if values["email"].lower() != customer.email:
             raise InvalidInput("That is not this account's email.", field="email")
-        desk.shop.customers.update(customer.id, {"email_verified": True})
+        office.shop.customers.update(customer.id, {"email_verified": True})
         return Done(at("/admin/customers/edit", id=customer.id), f"{customer.email} is marked as verified.")
 
     lead = "Do this only if you know that the account is its owner's. It will show them every order under that email."
     form = Form(Section("", [needed("email", "Email")]), start={"email": customer.email}, button="Mark as verified")
-    return desk.form("Mark as verified", form, save, lead=lead, back=_CUSTOMERS)
+    return office.form("Mark as verified", form, save, lead=lead, back=_CUSTOMERS)
 
 
-def personal_data(desk: Desk) -> Reply:
+def personal_data(office: Office) -> Reply:
     filters = Form(Section("", [optional("email", "Email of a customer or a guest")]))
-    email = desk.filter(filters)["email"]
+    email = office.filter(filters)["email"]
     found = Card(email, actions=_data_actions(email)) if email else Card("", "Give the email address they used.")
     lead = "Hand over or erase all that the shop holds about one person."
-    return desk.page("Personal data", found, filters=filters, back=_CUSTOMERS, lead=lead)
+    return office.page("Personal data", found, filters=filters, back=_CUSTOMERS, lead=lead)
 
 
-def export(desk: Desk) -> Reply:
-    held = msgspec.json.encode(desk.shop.privacy.export(desk.visit.query("email")))
-    return download(desk, "personal-data.json", "application/json", [msgspec.json.format(held)])
+def export(office: Office) -> Reply:
+    held = msgspec.json.encode(office.shop.privacy.export(office.visit.query("email")))
+    return download(office, "personal-data.json", "application/json", [msgspec.json.format(held)])
 
 
-def erase(desk: Desk) -> Reply:
+def erase(office: Office) -> Reply:
     def save(values: Values) -> Done | None:
         effect = "Their account, addresses and notes go. Orders keep their figures. This cannot be undone."
-        if not desk.confirmed(form, values, Card(f"Erase {values['email']}?", effect, tone="danger")):
+        if not office.confirmed(form, values, Card(f"Erase {values['email']}?", effect, tone="danger")):
             return None
-        desk.shop.privacy.erase(values["email"])
+        office.shop.privacy.erase(values["email"])
         return Done("/admin/customers", "Their personal data is erased.")
 
-    form = Form(Section("", [needed("email", "Email")]), start={"email": desk.visit.query("email")}, button="Preview")
-    return desk.form("Erase personal data", form, save, back=_CUSTOMERS)
+    form = Form(Section("", [needed("email", "Email")]), start={"email": office.visit.query("email")}, button="Preview")
+    return office.form("Erase personal data", form, save, back=_CUSTOMERS)
 
 
 def _data_actions(email: str) -> list[Go]:
@@ -82,20 +82,20 @@ def _data_actions(email: str) -> list[Go]:
     ]
 
 
-def _around(desk: Desk, customer: Customer) -> Layout:
-    orders = desk.shop.orders.list(customer_id=customer.id, cursor=desk.cursor, limit=10)
+def _around(office: Office, customer: Customer) -> Layout:
+    orders = office.shop.orders.list(customer_id=customer.id, cursor=office.cursor, limit=10)
     facts = {
-        "Since": desk.when(customer.created_at),
+        "Since": office.when(customer.created_at),
         "Email": Badge("verified" if customer.email_verified else "not_verified"),
     }
     waiting = "They registered this email and have not verified it. Until then, no group or exemption applies."
     vouch = [] if customer.email_verified else [Go("Mark as verified", at("/admin/customers/verify", id=customer.id))]
     actions = [*vouch, *_data_actions(customer.email)]
     account = Card("Account", waiting if customer.unproven else "", facts=facts, actions=actions)
-    return {"below": [order_table(desk, orders, "Orders")], "side": [account]}
+    return {"below": [order_table(office, orders, "Orders")], "side": [account]}
 
 
-_RECORDS = Records(
+_RECORDS = ListPages(
     path="/admin/customers",
     title="Customers",
     noun="customer",
@@ -105,7 +105,7 @@ _RECORDS = Records(
     lead="People with an account. Find guests under Orders.",
     sections=_form,
     heads=["Email", "Name", "Group", "Since"],
-    row=lambda desk, c: (c.name, [c.group, Badge("tax_exempt") if c.tax_exempt else None], desk.when(c.created_at)),
+    row=lambda office, c: (c.name, [c.group, Badge("tax_exempt") if c.tax_exempt else None], office.when(c.created_at)),
     actions=[
         Go("Groups", names.CUSTOMER_GROUPS.path, reads=True),
         Go("Personal data", "/admin/customers/data", reads=True),

@@ -7,13 +7,13 @@ from itertools import count
 from types import MappingProxyType
 
 from tillwright.errors import NotFound
-from tillwright.money import divide
-from tillwright.outbox.subscribers import Backlog
 from tillwright.reports.attention import MAX_COUNTED, Concern
 from tillwright.reports.sales import Day
+from tillwright.runtime.outbox.subscribers import Backlog
+from tillwright.values.money import divide
 from tillwright.web.admin import going_live, wording
 from tillwright.web.admin.blocks import Action, Do, Go, at
-from tillwright.web.admin.desk import Desk, Reply, action, view
+from tillwright.web.admin.office import Office, Reply, action, view
 from tillwright.web.admin.submissions import Done
 
 _PERIODS = (7, 30, 90)
@@ -69,20 +69,20 @@ class Item:
     order: int | None = None
 
 
-def dashboard(desk: Desk) -> Reply:
-    reports = desk.shop.reports
-    days = next((period for period in _PERIODS if str(period) == desk.visit.query("days")), 30)
+def dashboard(office: Office) -> Reply:
+    reports = office.shop.reports
+    days = next((period for period in _PERIODS if str(period) == office.visit.query("days")), 30)
     sales = reports.sales(days=2 * days)
-    currency = desk.visit.query("currency") if desk.visit.query("currency") in sales else desk.profile.currency
+    currency = office.visit.query("currency") if office.visit.query("currency") in sales else office.profile.currency
     before, shown = sales[currency][:days], sales[currency][days:]
     now, then = _figures(shown), _figures(before)
     tiles = [
-        (name, f"{value:,}" if name == "Orders" else desk.money(value, currency), _change(value, then[name]))
+        (name, f"{value:,}" if name == "Orders" else office.money(value, currency), _change(value, then[name]))
         for name, value in now.items()
     ]
     waiting = reports.count_orders("paid")
-    items, more = _attention(desk, 5)
-    return desk.render(
+    items, more = _attention(office, 5)
+    return office.render(
         "dashboard.html",
         title="Dashboard",
         tiles=tiles,
@@ -94,40 +94,40 @@ def dashboard(desk: Desk) -> Reply:
         currencies=list(sales),
         items=items,
         more=more,
-        steps_left=going_live.steps_before_selling(desk),
+        steps_left=going_live.steps_before_selling(office),
     )
 
 
-def attention(desk: Desk) -> Reply:
-    items, more = _attention(desk, 100)
+def attention(office: Office) -> Reply:
+    items, more = _attention(office, 100)
     lead = "These are the oldest 100 of each sort. More appear as you deal with them." if more else ""
-    return desk.render("attention.html", title="Needs attention", items=items, more=False, lead=lead)
+    return office.render("attention.html", title="Needs attention", items=items, more=False, lead=lead)
 
 
-def dismiss_alert(desk: Desk) -> Reply:
-    desk.shop.alerts.dismiss(desk.key)
+def dismiss_alert(office: Office) -> Reply:
+    office.shop.alerts.dismiss(office.key)
     return Done("/admin", "Dismissed.")
 
 
-def retry_task(desk: Desk) -> Reply:
-    desk.shop.jobs.retry_task(desk.key)
+def retry_task(office: Office) -> Reply:
+    office.shop.jobs.retry_task(office.key)
     return Done("/admin", "It will be tried again.")
 
 
-def discard_task(desk: Desk) -> Reply:
-    desk.shop.jobs.discard_task(desk.key)
+def discard_task(office: Office) -> Reply:
+    office.shop.jobs.discard_task(office.key)
     return Done("/admin", "Discarded.")
 
 
-def skip_event(desk: Desk) -> Reply:
-    if not (event := desk.visit.query("event")).isdecimal() or len(event) > 18:
+def skip_event(office: Office) -> Reply:
+    if not (event := office.visit.query("event")).isdecimal() or len(event) > 18:
         raise NotFound("There is no such event.")
-    desk.shop.jobs.skip_event(desk.key, int(event))
+    office.shop.jobs.skip_event(office.key, int(event))
     return Done("/admin", "Skipped.")
 
 
-def _attention(desk: Desk, limit: int) -> tuple[list[Item], bool]:
-    jobs, found = desk.shop.jobs.status(), desk.shop.reports.attention(limit=limit)
+def _attention(office: Office, limit: int) -> tuple[list[Item], bool]:
+    jobs, found = office.shop.jobs.status(), office.shop.reports.attention(limit=limit)
     look = [Go("See jobs", "/admin/go-live", reads=True)]
     items = [Item(f"Job failing: {job.name}", job.last_error, look) for job in jobs.jobs if job.last_error]
     if not jobs.running:
@@ -135,7 +135,7 @@ def _attention(desk: Desk, limit: int) -> tuple[list[Item], bool]:
         items.insert(0, Item("Background jobs are not running", advice, look))
     stopped = [backlog for backlog in jobs.backlogs if backlog.last_error]
     subjects = [b.subject for b in stopped] + [c.order_id for c in found.concerns if c.order_id]
-    numbers = desk.shop.reports.order_numbers(subjects)
+    numbers = office.shop.reports.order_numbers(subjects)
     items += [_stopped(backlog, numbers.get(backlog.subject)) for backlog in stopped]
     return items + [_item(c, numbers.get(c.order_id or "")) for c in found.concerns], found.more
 

@@ -10,10 +10,10 @@ from zoneinfo import ZoneInfo
 
 from babel import Locale
 
-from tillwright.amounts import parse_amount, parse_number
 from tillwright.errors import InvalidInput
-from tillwright.money import to_decimal
-from tillwright.time_zones import as_typed_in, in_zone
+from tillwright.values.amounts import parse_amount, parse_number
+from tillwright.values.money import to_decimal
+from tillwright.values.time_zones import as_typed_in, in_zone
 from tillwright.web.admin.blocks import Go
 
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import msgspec
 
 from tillwright.errors import InvalidInput, Refusal
-from tillwright.money import exponents
+from tillwright.values.money import exponents
 from tillwright.web.admin.blocks import Card, Table
 from tillwright.web.admin.fields import Field, Group, Money, Part, Rows, Section, amount, check
 

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from tillwright import profile, shipping, time_zones
+from tillwright import profile, shipping
 from tillwright.payments.methods import obstacles
+from tillwright.values import time_zones
 from tillwright.web.admin import wording
 from tillwright.web.admin.blocks import Badge, Go, Link, Table
-from tillwright.web.admin.desk import Desk, Reply, view
+from tillwright.web.admin.office import Office, Reply, view
 
 
 @dataclass(frozen=True)
@@ -17,8 +18,8 @@ class Step:
     path: str | None = None
 
 
-def checklist(desk: Desk) -> Reply:
-    steps = [*_to_sell(desk), *_to_go_live(desk)]
+def checklist(office: Office) -> Reply:
+    steps = [*_to_sell(office), *_to_go_live(office)]
     rows = [
         (
             Link(step.title, None, "" if step.done else step.advice),
@@ -28,10 +29,10 @@ def checklist(desk: Desk) -> Reply:
         for step in steps
     ]
     jobs = [
-        (wording.label(job.name), job.last_success_at and desk.when(job.last_success_at), job.last_error)
-        for job in desk.shop.jobs.status().jobs
+        (wording.label(job.name), job.last_success_at and office.when(job.last_success_at), job.last_error)
+        for job in office.shop.jobs.status().jobs
     ]
-    return desk.page(
+    return office.page(
         "Go live",
         Table(["Step", "Status", ""], rows),
         Table(["Job", "Last success", "Last error"], jobs, "No job has run yet.", "Background jobs"),
@@ -39,16 +40,16 @@ def checklist(desk: Desk) -> Reply:
     )
 
 
-def steps_before_selling(desk: Desk) -> list[Step]:
-    return [step for step in _to_sell(desk) if not step.done]
+def steps_before_selling(office: Office) -> list[Step]:
+    return [step for step in _to_sell(office) if not step.done]
 
 
-def _to_sell(desk: Desk) -> list[Step]:
-    shop = desk.shop
+def _to_sell(office: Office) -> list[Step]:
+    shop = office.shop
     with shop.ctx.read() as tx:
         ships = bool(shipping.offered(tx))
     stocked = bool(shop.products.list(active=True, limit=1).items)
-    unpayable = " ".join(filter(None, obstacles(shop.ctx, desk.profile).values()))
+    unpayable = " ".join(filter(None, obstacles(shop.ctx, office.profile).values()))
     return [
         Step("Add a product", stocked, "Add one, or import a catalog.", "/admin/products/new"),
         Step("Add a way to ship", ships, "Goods need a shipping method or a pickup location.", "/admin/shipping/new"),
@@ -56,8 +57,8 @@ def _to_sell(desk: Desk) -> list[Step]:
     ]
 
 
-def _to_go_live(desk: Desk) -> list[Step]:
-    shop, chosen = desk.shop, desk.profile
+def _to_go_live(office: Office) -> list[Step]:
+    shop, chosen = office.shop, office.profile
     secure = (profile.storefront_url(shop.ctx, chosen) or "").startswith("https://")
     taxed = bool(shop.tax_rates.list(limit=1).items)
     return [

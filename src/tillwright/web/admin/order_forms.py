@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from tillwright.errors import InvalidInput, NotFound
-from tillwright.fields import Units
 from tillwright.fulfillment.giving_back import Preview
 from tillwright.orders import picking
 from tillwright.orders.types import Portion
 from tillwright.orders.views import Order
 from tillwright.returns.dossier import FullOrder
+from tillwright.values.fields import Units
 from tillwright.web.admin.blocks import Card, Link
-from tillwright.web.admin.desk import Desk, Reply
 from tillwright.web.admin.fields import Group, whole
 from tillwright.web.admin.forms import Form, Values
+from tillwright.web.admin.office import Office, Reply
 
 
 def page_of(order_id: str) -> str:
@@ -25,10 +25,10 @@ def back_to(order: Order) -> Link:
     return Link(f"Order #{order.number}", page_of(order.id))
 
 
-def order_form(desk: Desk, order: Order, title: str, form: Form, save: Callable[[Values], Reply | None]) -> Reply:
+def order_form(office: Office, order: Order, title: str, form: Form, save: Callable[[Values], Reply | None]) -> Reply:
     sums = {"Total": order.totals.total, "Received": order.money.captured, "Refundable": order.money.refundable}
-    facts = {"Customer": order.email} | {name: desk.money(value, order.currency) for name, value in sums.items()}
-    return desk.form(title, form, save, back=back_to(order), side=[Card(f"Order #{order.number}", facts=facts)])
+    facts = {"Customer": order.email} | {name: office.money(value, order.currency) for name, value in sums.items()}
+    return office.form(title, form, save, back=back_to(order), side=[Card(f"Order #{order.number}", facts=facts)])
 
 
 def with_shopper(order: FullOrder) -> Counter[str]:
@@ -38,18 +38,18 @@ def with_shopper(order: FullOrder) -> Counter[str]:
     return sent - back + picking.count(f for r in order.returns for f in r.findings if f.outcome == "missing")
 
 
-def item_name(desk: Desk, order: Order, sku: str) -> str:
+def item_name(office: Office, order: Order, sku: str) -> str:
     if line := next((line for line in order.lines if line.sku == sku), None):
         return ", ".join([line.title, *line.options.values()])
     try:  # an exchange can bring in a SKU that the order has no line for
-        variant = desk.shop.skus.get(sku)
+        variant = office.shop.skus.get(sku)
         return ", ".join([variant.title, *variant.options.values()])
     except NotFound:
         return sku
 
 
-def quantities(desk: Desk, order: Order, most: Mapping[str, int], label: str) -> Group:
-    parts = [whole(sku, item_name(desk, order, sku), f"{sku} · up to {n}") for sku, n in most.items() if n > 0]
+def quantities(office: Office, order: Order, most: Mapping[str, int], label: str) -> Group:
+    parts = [whole(sku, item_name(office, order, sku), f"{sku} · up to {n}") for sku, n in most.items() if n > 0]
     return Group("lines", label, parts)
 
 
@@ -63,20 +63,22 @@ def chosen(values: Values, *, required: bool = True) -> Any:
     return lines
 
 
-def contents(desk: Desk, order: Order, lines: Iterable[Units | Portion]) -> str:
-    return "\n".join(f"{n} × {item_name(desk, order, sku)}" for sku, n in picking.count(lines).items())
+def contents(office: Office, order: Order, lines: Iterable[Units | Portion]) -> str:
+    return "\n".join(f"{n} × {item_name(office, order, sku)}" for sku, n in picking.count(lines).items())
 
 
-def preview_card(desk: Desk, order: FullOrder, preview: Preview) -> Card:
-    sums = {f"{line.quantity} × {item_name(desk, order, line.sku)} ({line.sku})": line.amount for line in preview.lines}
+def preview_card(office: Office, order: FullOrder, preview: Preview) -> Card:
+    sums = {
+        f"{line.quantity} × {item_name(office, order, line.sku)} ({line.sku})": line.amount for line in preview.lines
+    }
     sums |= {name: value for name, value in (("Shipping", preview.shipping), ("Goodwill", preview.goodwill)) if value}
-    facts = {name: desk.money(value, order.currency) for name, value in sums.items()}
-    total = desk.money(preview.amount, order.currency)
+    facts = {name: office.money(value, order.currency) for name, value in sums.items()}
+    total = office.money(preview.amount, order.currency)
     if not preview.paid_out:
         outcome = f"The shopper will be charged {total} less" if preview.amount else "No money goes back"
     elif order.payments[-1].method == "manual":
         outcome = f"You must pay {total} back yourself, as the order was not paid through Stripe"
     else:
         outcome = f"{total} goes back to the shopper"
-    canceled = f"These will not be sent:\n{contents(desk, order, preview.cancels)}" if preview.cancels else ""
+    canceled = f"These will not be sent:\n{contents(office, order, preview.cancels)}" if preview.cancels else ""
     return Card(outcome, canceled, facts, tone="primary")

@@ -10,13 +10,13 @@ from tillwright.orders.credits import Refund
 from tillwright.orders.reasons import in_words
 from tillwright.orders.types import State
 from tillwright.orders.views import Order
-from tillwright.paging import Page
 from tillwright.returns.dossier import FullOrder
+from tillwright.runtime.paging import Page
 from tillwright.web.admin import parcels, returns, wording
 from tillwright.web.admin.blocks import Action, Badge, Card, Do, Go, Link, Right, Table, at
-from tillwright.web.admin.desk import Desk, Reply, action, foreign_page, form_page, view
 from tillwright.web.admin.fields import ADDRESS, Field, Group, Part, Section, check, choice, day, day_after, optional
 from tillwright.web.admin.forms import Form, Values
+from tillwright.web.admin.office import Office, Reply, action, foreign_page, form_page, view
 from tillwright.web.admin.order_forms import back_to, item_name, order_form, page_of, with_shopper
 from tillwright.web.admin.submissions import Done
 
@@ -30,32 +30,32 @@ _ADVICE: Mapping[tuple[str, str], str] = MappingProxyType(
 )
 
 
-def order_list(desk: Desk) -> Reply:
+def order_list(office: Office) -> Reply:
     states = {"": "Any"} | {state: wording.label(state) for state in get_args(State)}
     parts = [
         optional("q", "Number, email or name"),
         choice("state", "Status", states),
-        day("placed_from", "From", desk.profile.zone()),
-        day("until", "To", desk.profile.zone()),
+        day("placed_from", "From", office.profile.zone()),
+        day("until", "To", office.profile.zone()),
         check("needs_review", "Needs review", blank=None),
     ]
     filters = Form(Section("", parts))
-    wanted = desk.filter(filters)
+    wanted = office.filter(filters)
     before = day_after(wanted.pop("until"))
-    found = desk.shop.orders.list(**wanted, placed_before=before, cursor=desk.cursor, limit=30)
+    found = office.shop.orders.list(**wanted, placed_before=before, cursor=office.cursor, limit=30)
     export = [Go("Export", "/admin/exports", reads=True)]
-    return desk.page("Orders", order_table(desk, found), filters=filters, actions=export)
+    return office.page("Orders", order_table(office, found), filters=filters, actions=export)
 
 
-def order_table(desk: Desk, found: Page[Order], title: str = "") -> Table:
+def order_table(office: Office, found: Page[Order], title: str = "") -> Table:
     rows = [
         (
             Link(f"#{order.number}", page_of(order.id)),
             _customer(order),
-            desk.when(order.placed_at),
+            office.when(order.placed_at),
             _badges(order),
             sum(line.quantity for line in order.lines),
-            desk.money(order.totals.total, order.currency),
+            office.money(order.totals.total, order.currency),
         )
         for order in found.items
     ]
@@ -63,18 +63,18 @@ def order_table(desk: Desk, found: Page[Order], title: str = "") -> Table:
     return Table(heads, rows, "No orders found.", title, found.next_cursor)
 
 
-def order_page(desk: Desk) -> Reply:
-    shop = desk.shop
-    order = shop.orders.get(desk.key)
-    name_of = partial(item_name, desk, order)
+def order_page(office: Office) -> Reply:
+    shop = office.shop
+    order = shop.orders.get(office.key)
+    name_of = partial(item_name, office, order)
     timeline = [
-        (wording.order_event(e, order, desk.money, name_of), e) for e in reversed(shop.orders.timeline(order.id))
+        (wording.order_event(e, order, office.money, name_of), e) for e in reversed(shop.orders.timeline(order.id))
     ]
     customer = at("/admin/customers/edit", id=order.customer_id) if order.customer_id else None
-    return desk.render(
+    return office.render(
         "order.html",
         title=f"Order #{order.number}",
-        lead=f"Placed {desk.when(order.placed_at)}",
+        lead=f"Placed {office.when(order.placed_at)}",
         back=Link("Orders", "/admin/orders"),
         badges=_badges(order),
         actions=_actions(order),
@@ -82,61 +82,61 @@ def order_page(desk: Desk) -> Reply:
         customer=Link(order.email, customer or at("/admin/orders", q=order.email)),
         alerts=shop.alerts.for_order(order.id),
         review=_review_card(order),
-        parcels=parcels.cards(desk, order),
-        returns=returns.cards(desk, order),
-        payment=_payment_card(desk, order),
-        refunds=_refund_table(desk, order),
+        parcels=parcels.cards(office, order),
+        returns=returns.cards(office, order),
+        payment=_payment_card(office, order),
+        refunds=_refund_table(office, order),
         documents=shop.invoices.for_order(order.id),
         correct=Go("Correct address", f"{page_of(order.id)}/address") if _has(order, "open", "packed", "lost") else "",
         timeline=timeline,
     )
 
 
-def explanation(desk: Desk) -> Reply:
-    order = desk.shop.orders.get(desk.key)
-    working = Card("", verbatim=desk.shop.orders.explain(order.id))
-    return desk.page("How the total was worked out", working, back=back_to(order))
+def explanation(office: Office) -> Reply:
+    order = office.shop.orders.get(office.key)
+    working = Card("", verbatim=office.shop.orders.explain(order.id))
+    return office.page("How the total was worked out", working, back=back_to(order))
 
 
-def document(desk: Desk) -> Reply:
-    order = desk.shop.orders.get(desk.key)
-    return foreign_page(desk.shop.invoices.html(order.id, desk.visit.query("document")))
+def document(office: Office) -> Reply:
+    order = office.shop.orders.get(office.key)
+    return foreign_page(office.shop.invoices.html(order.id, office.visit.query("document")))
 
 
-def mark_paid(desk: Desk) -> Reply:
-    order = desk.shop.orders.get(desk.key)
+def mark_paid(office: Office) -> Reply:
+    order = office.shop.orders.get(office.key)
 
     def save(values: Values) -> Done:
-        desk.shop.orders.mark_paid(order.id, **values)
+        office.shop.orders.mark_paid(order.id, **values)
         return Done(page_of(order.id), "Marked as paid.")
 
-    hint = f"Record that {desk.money(order.money.outstanding, order.currency)} arrived outside Stripe."
+    hint = f"Record that {office.money(order.money.outstanding, order.currency)} arrived outside Stripe."
     parts = [optional("note", "How it was paid", "Such as the reference of a bank transfer")]
-    return order_form(desk, order, "Mark as paid", Form(Section("", parts, hint), button="Mark as paid"), save)
+    return order_form(office, order, "Mark as paid", Form(Section("", parts, hint), button="Mark as paid"), save)
 
 
-def capture(desk: Desk) -> Reply:
-    order = desk.shop.orders.capture(desk.key)
+def capture(office: Office) -> Reply:
+    order = office.shop.orders.capture(office.key)
     return Done(page_of(order.id), "Waiting for Stripe's answer." if order.money.outstanding else "Payment captured.")
 
 
-def review(desk: Desk) -> Reply:
-    decision: Any = desk.visit.text("decision")
-    return Done(page_of(desk.shop.orders.resolve_review(desk.key, decision).id), "The review is resolved.")
+def review(office: Office) -> Reply:
+    decision: Any = office.visit.text("decision")
+    return Done(page_of(office.shop.orders.resolve_review(office.key, decision).id), "The review is resolved.")
 
 
-def correct_address(desk: Desk) -> Reply:
-    order = desk.shop.orders.get(desk.key)
+def correct_address(office: Office) -> Reply:
+    order = office.shop.orders.get(office.key)
 
     def save(values: Values) -> Done:
         if values["address"] is None:
             raise InvalidInput("Give the address to deliver to.")
-        desk.shop.orders.correct_address(order.id, **values)
+        office.shop.orders.correct_address(order.id, **values)
         return Done(page_of(order.id), "Address corrected.")
 
     parts: list[Part] = [Group("address", "Deliver to", ADDRESS), Field("note", "Why")]
     form = Form(Section("", parts), start={"address": order.shipping_address}, button="Correct address")
-    return order_form(desk, order, "Correct the address", form, save)
+    return order_form(office, order, "Correct the address", form, save)
 
 
 def _customer(order: Order) -> Link | str:
@@ -173,7 +173,7 @@ def _review_card(order: FullOrder) -> Card | None:
     return card if order.needs_review else None
 
 
-def _payment_card(desk: Desk, order: FullOrder) -> Card:
+def _payment_card(office: Office, order: FullOrder) -> Card:
     if not order.payments:
         return Card("Payment", "There was nothing to pay.")
     payment, money, path = order.payments[-1], order.money, page_of(order.id)
@@ -184,9 +184,9 @@ def _payment_card(desk: Desk, order: FullOrder) -> Card:
         "To collect": money.outstanding,
     }
     facts: Values = {wording.label(payment.method): Badge(payment.state)}
-    facts |= {name: desk.money(value, order.currency) for name, value in sums.items() if value}
+    facts |= {name: office.money(value, order.currency) for name, value in sums.items() if value}
     if money.outstanding and payment.due_at:
-        facts["Reserved until" if payment.state == "authorized" else "Due by"] = desk.when(payment.due_at)
+        facts["Reserved until" if payment.state == "authorized" else "Due by"] = office.when(payment.due_at)
     actions: list[Action] = []
     declined = any((operation.kind, operation.state) == ("capture", "failed") for operation in order.operations)
     standing = payment.method == "stripe" and payment.state in ("pending", "authorized")
@@ -207,13 +207,13 @@ def _ways_to_pay(refund: Refund) -> list[Action]:
     return [Do("Reissue", f"{path}/reissue", "primary"), Go("Paid another way", f"{path}/paid")]
 
 
-def _refund_table(desk: Desk, order: FullOrder) -> Table:
+def _refund_table(office: Office, order: FullOrder) -> Table:
     rows = [
         (
             Link(wording.label(refund.kind), None, _why(refund)),
-            desk.when(refund.created_at),
+            office.when(refund.created_at),
             Badge(("held" if refund.held else refund.state) if refund.paid_out else "not_charged"),
-            desk.money(refund.amount, order.currency),
+            office.money(refund.amount, order.currency),
             _ways_to_pay(refund) if refund.state == "failed" else "",
         )
         for refund in order.refunds

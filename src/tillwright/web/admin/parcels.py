@@ -10,9 +10,9 @@ from tillwright.orders import picking
 from tillwright.returns.dossier import FullOrder
 from tillwright.shop import Shop
 from tillwright.web.admin.blocks import Action, Badge, Card, Do, Go, Link
-from tillwright.web.admin.desk import Desk, Reply, action, form_page, view
 from tillwright.web.admin.fields import Field, Part, Section, check, choice, optional
 from tillwright.web.admin.forms import Form, Values
+from tillwright.web.admin.office import Office, Reply, action, form_page, view
 from tillwright.web.admin.order_forms import chosen, contents, item_name, order_form, page_of, quantities
 from tillwright.web.admin.stock import location_names
 from tillwright.web.admin.submissions import Done
@@ -31,95 +31,97 @@ _STEPS: tuple[tuple[str, Callable[[Shop], Callable[[str], object]], str], ...] =
 )
 
 
-def cards(desk: Desk, order: FullOrder) -> list[Card]:
+def cards(office: Office, order: FullOrder) -> list[Card]:
     """The parcels still to pack, then those that exist."""
-    names, path, found = location_names(desk), page_of(order.id), []
-    for parcel in desk.shop.shipments.suggest(order.id):
+    names, path, found = location_names(office), page_of(order.id), []
+    for parcel in office.shop.shipments.suggest(order.id):
         whole = {"location": parcel.location} | {f"lines.{line.sku}": line.quantity for line in parcel.lines}
         actions: list[Action] = [Do("Pack these", f"{path}/pack", "primary", fields=whole)]
         if _in_person(order):
             actions = [Do("Ready to collect", f"{path}/ready", "primary")]
         actions.append(Go("Choose items", f"{path}/pack"))
-        found.append(Card(f"To pack at {names[parcel.location]}", contents(desk, order, parcel.lines), actions=actions))
+        found.append(
+            Card(f"To pack at {names[parcel.location]}", contents(office, order, parcel.lines), actions=actions)
+        )
     for number, shipment in enumerate((s for s in order.shipments if s.state != "canceled"), 1):
         tracking = " ".join(filter(None, (shipment.carrier, shipment.tracking_number)))
         facts = {
             "Status": Badge(shipment.state),
             "Tracking": Link(tracking or "Track", shipment.tracking_url) if shipment.tracking_url else tracking,
-            "Dispatched": shipment.dispatched_at and desk.when(shipment.dispatched_at),
+            "Dispatched": shipment.dispatched_at and office.when(shipment.dispatched_at),
         }
         title = f"Parcel {number} from {names[shipment.location]}"
-        found.append(Card(title, contents(desk, order, shipment.lines), facts, _actions(order, shipment)))
+        found.append(Card(title, contents(office, order, shipment.lines), facts, _actions(order, shipment)))
     return found
 
 
-def pack(desk: Desk) -> Reply:
-    order, suggested = desk.shop.orders.get(desk.key), desk.shop.shipments.suggest(desk.key)
+def pack(office: Office) -> Reply:
+    order, suggested = office.shop.orders.get(office.key), office.shop.shipments.suggest(office.key)
     waiting = picking.count(line for parcel in suggested for line in parcel.lines)
 
     def save(values: Values) -> Done:
-        location, key = values["location"], desk.visit.once
-        desk.shop.shipments.create(order.id, location=location, lines=chosen(values), idempotency_key=key)
+        location, key = values["location"], office.visit.once
+        office.shop.shipments.create(order.id, location=location, lines=chosen(values), idempotency_key=key)
         return Done(page_of(order.id), "Packed.")
 
     first = suggested[0] if suggested else None
     start = first and {"location": first.location, "lines": picking.count(first.lines)}
     parts: list[Part] = [
-        choice("location", "Send from", location_names(desk)),
-        quantities(desk, order, waiting, "In this parcel"),
+        choice("location", "Send from", location_names(office)),
+        quantities(office, order, waiting, "In this parcel"),
     ]
-    return order_form(desk, order, "Pack a parcel", Form(Section("", parts), start=start, button="Pack"), save)
+    return order_form(office, order, "Pack a parcel", Form(Section("", parts), start=start, button="Pack"), save)
 
 
-def ready(desk: Desk) -> Reply:
-    return Done(page_of(desk.shop.orders.mark_ready(desk.key).order_id), "Set aside for collection.")
+def ready(office: Office) -> Reply:
+    return Done(page_of(office.shop.orders.mark_ready(office.key).order_id), "Set aside for collection.")
 
 
-def dispatch(desk: Desk) -> Reply:
-    shipment = desk.shop.shipments.get(desk.key)
-    order = desk.shop.orders.get(shipment.order_id)
+def dispatch(office: Office) -> Reply:
+    shipment = office.shop.shipments.get(office.key)
+    order = office.shop.orders.get(shipment.order_id)
     in_person = _in_person(order)
 
     def save(values: Values) -> Done:
-        shipments = desk.shop.shipments
+        shipments = office.shop.shipments
         sent = shipments.collect(shipment.id, **values) if in_person else shipments.dispatch(shipment.id, **values)
         said = {"dispatching": "Waiting for Stripe. Hold the parcel until it shows as sent.", "delivered": "Collected."}
         return Done(page_of(order.id), said.get(sent.state, "Dispatched."))
 
     parts: list[Field] = [] if in_person else [*_TRACKING]
-    hint, owed = contents(desk, order, shipment.lines), desk.money(order.money.outstanding, order.currency)
+    hint, owed = contents(office, order, shipment.lines), office.money(order.money.outstanding, order.currency)
     if order.state == "pending_payment":
         parts.append(check("allow_unpaid", f"Let it go although {owed} is unpaid"))
     elif order.money.outstanding:
         hint += f"\n{owed} is captured first."
     verb = "Hand over" if in_person else "Dispatch"
     form = Form(Section("", parts, hint), start=shipment, button=verb)
-    return order_form(desk, order, f"{verb} a parcel", form, save)
+    return order_form(office, order, f"{verb} a parcel", form, save)
 
 
-def tracking(desk: Desk) -> Reply:
-    shipment = desk.shop.shipments.get(desk.key)
+def tracking(office: Office) -> Reply:
+    shipment = office.shop.shipments.get(office.key)
 
     def save(changes: Values) -> Done:
-        return Done(page_of(desk.shop.shipments.update_tracking(shipment.id, changes).order_id))
+        return Done(page_of(office.shop.shipments.update_tracking(shipment.id, changes).order_id))
 
     form = Form(Section("", _TRACKING), record=shipment)
-    return order_form(desk, desk.shop.orders.get(shipment.order_id), "Tracking", form, save)
+    return order_form(office, office.shop.orders.get(shipment.order_id), "Tracking", form, save)
 
 
-def packing_slip(desk: Desk) -> Reply:
-    shipment = desk.shop.shipments.get(desk.key)
+def packing_slip(office: Office) -> Reply:
+    shipment = office.shop.shipments.get(office.key)
     if shipment.state == "canceled":
         raise NotFound("This parcel was unpacked.")
-    order = desk.shop.orders.get(shipment.order_id)
+    order = office.shop.orders.get(shipment.order_id)
     packed: Counter[str] = picking.count(shipment.lines)
-    rows = [(item_name(desk, order, sku), sku, quantity) for sku, quantity in packed.items()]
-    return desk.render("packing_slip.html", order=order, shipment=shipment, rows=rows)
+    rows = [(item_name(office, order, sku), sku, quantity) for sku, quantity in packed.items()]
+    return office.render("packing_slip.html", order=order, shipment=shipment, rows=rows)
 
 
-def _step(step: Callable[[Shop], Callable[[str], object]], notice: str, desk: Desk) -> Reply:
-    step(desk.shop)(desk.key)
-    return Done(page_of(desk.shop.shipments.get(desk.key).order_id), notice)
+def _step(step: Callable[[Shop], Callable[[str], object]], notice: str, office: Office) -> Reply:
+    step(office.shop)(office.key)
+    return Done(page_of(office.shop.shipments.get(office.key).order_id), notice)
 
 
 def _in_person(order: FullOrder) -> bool:

@@ -12,7 +12,6 @@ from tillwright.inventory import levels
 from tillwright.inventory.locations import MAIN
 from tillwright.web.admin import names, wording
 from tillwright.web.admin.blocks import Badge, Do, Go, Link, Right, Table, at
-from tillwright.web.admin.desk import Desk, Reply, action, everything, form_page, view
 from tillwright.web.admin.fields import (
     Field,
     Group,
@@ -34,7 +33,8 @@ from tillwright.web.admin.fields import (
     whole,
 )
 from tillwright.web.admin.forms import Form, Values
-from tillwright.web.admin.records import Records
+from tillwright.web.admin.list_pages import ListPages
+from tillwright.web.admin.office import Office, Reply, action, everything, form_page, view
 from tillwright.web.admin.submissions import Done
 
 _PRODUCTS = Link("Products", "/admin/products")
@@ -43,26 +43,26 @@ _PHOTOS = upload("photos", "Add images", "JPEG, PNG, WebP or GIF, up to 20 MB ea
 _OPTIONS = Rows("options", "Options", [needed("name", "Option"), needed("value", "Value")], "Such as Size: Large", True)
 
 
-def collection_names(desk: Desk) -> dict[str, str]:
-    return {collection.slug: collection.title for collection in everything(desk.shop.collections.list)}
+def collection_names(office: Office) -> dict[str, str]:
+    return {collection.slug: collection.title for collection in everything(office.shop.collections.list)}
 
 
-def product_list(desk: Desk) -> Reply:
+def product_list(office: Office) -> Reply:
     parts = [
         optional("q", "Title, SKU, tag or vendor"),
-        choice("collection", "Collection", {"": "Any"} | collection_names(desk)),
+        choice("collection", "Collection", {"": "Any"} | collection_names(office)),
         choice("active", "Status", {"": "Any", "yes": "Active", "no": "Draft"}),
     ]
     filters = Form(Section("", parts))
-    wanted = desk.filter(filters)
+    wanted = office.filter(filters)
     wanted["active"] = {"yes": True, "no": False}.get(wanted["active"])
-    found = desk.shop.products.list(**wanted, cursor=desk.cursor, limit=30)
+    found = office.shop.products.list(**wanted, cursor=office.cursor, limit=30)
     rows = [
         (
             Link(p.title, _page_of(p.id), p.vendor, p.images[0].url if p.images else ""),
             Badge("active" if p.active else "draft"),
             wording.counted(len(p.variants), "variant") if len(p.variants) > 1 else p.variants[0].sku,
-            _price_range(desk, p),
+            _price_range(office, p),
         )
         for p in found.items
     ]
@@ -72,49 +72,49 @@ def product_list(desk: Desk) -> Reply:
         Go("Set tax class", "/admin/products/tax-class"),
         Go("Add product", "/admin/products/new", "primary"),
     ]
-    return desk.page("Products", table, filters=filters, actions=actions)
+    return office.page("Products", table, filters=filters, actions=actions)
 
 
-def new_product(desk: Desk) -> Reply:
+def new_product(office: Office) -> Reply:
     def save(values: Values) -> Done:
         variant = _new_variant({part.name: values.pop(part.name) for part in selling.parts})
-        images = _uploaded(desk, values.pop("photos"))
+        images = _uploaded(office, values.pop("photos"))
         product: Any = values | {"images": images, "variants": [variant]}
-        return Done(_page_of(desk.shop.products.create(product).id), "Added the product.")
+        return Done(_page_of(office.shop.products.create(product).id), "Added the product.")
 
     selling = Section(
-        "Price and stock", _new_variant_parts(desk), f"{_tax_note(desk)} You can add more variants afterward."
+        "Price and stock", _new_variant_parts(office), f"{_tax_note(office)} You can add more variants afterward."
     )
     start = {"active": True, "requires_shipping": True, "track_inventory": True, "tax_class": "standard"}
-    form = Form(_about(), Section("Images", [_PHOTOS]), selling, _filing(desk), start=start, button="Add product")
-    return desk.form("New product", form, save, back=_PRODUCTS)
+    form = Form(_about(), Section("Images", [_PHOTOS]), selling, _filing(office), start=start, button="Add product")
+    return office.form("New product", form, save, back=_PRODUCTS)
 
 
-def edit_product(desk: Desk) -> Reply:
-    product = desk.shop.products.get(desk.key)
+def edit_product(office: Office) -> Reply:
+    product = office.shop.products.get(office.key)
 
     def save(changes: Values) -> Done:
         if "images" in changes:
             ordered = sorted(changes["images"], key=lambda image: not image["first"])
             changes["images"] = [{"url": image["url"], "alt": image["alt"]} for image in ordered]
-        if added := _uploaded(desk, changes.pop("photos", ())):
+        if added := _uploaded(office, changes.pop("photos", ())):
             changes["images"] = [*changes.get("images", product.images), *added]
         if changes.get("slug", product.slug) is None:
             raise InvalidInput("This is required.", field="slug")
-        return Done(_page_of(desk.shop.products.update(product.id, changes).id))
+        return Done(_page_of(office.shop.products.update(product.id, changes).id))
 
     image = [
         needed("url", "Image address", widget="image"),
         Field("alt", "What it shows"),
         check("first", "Show first"),
     ]
-    form = Form(_about(), Section("Images", [_PHOTOS, Rows("images", "", image)]), _filing(desk), record=product)
-    with desk.shop.ctx.read() as tx:
+    form = Form(_about(), Section("Images", [_PHOTOS, Rows("images", "", image)]), _filing(office), record=product)
+    with office.shop.ctx.read() as tx:
         stock = levels.available(tx, [variant.sku for variant in product.variants])
     rows = [
         (
             _variant_link(variant),
-            desk.prices(variant.prices) or "No price",
+            office.prices(variant.prices) or "No price",
             sum(stock.get(variant.sku, {}).values()) if variant.track_inventory else "–",
         )
         for variant in product.variants
@@ -125,41 +125,41 @@ def edit_product(desk: Desk) -> Reply:
         Go("View in shop", f"/products/{product.slug.replace('%', '%25')}", reads=True),
         Do("Delete", at("/admin/products/delete", id=product.id), "danger", "Orders keep what they were sold as."),
     ]
-    return desk.form(product.title, form, save, side=[variants], back=_PRODUCTS, actions=actions)
+    return office.form(product.title, form, save, side=[variants], back=_PRODUCTS, actions=actions)
 
 
-def delete_product(desk: Desk) -> Reply:
-    desk.shop.products.delete(desk.key)
+def delete_product(office: Office) -> Reply:
+    office.shop.products.delete(office.key)
     return Done("/admin/products", "Deleted the product.")
 
 
-def new_variant(desk: Desk) -> Reply:
-    product = desk.shop.products.get(desk.key)
+def new_variant(office: Office) -> Reply:
+    product = office.shop.products.get(office.key)
 
     def save(values: Values) -> Done:
-        desk.shop.products.add_variant(product.id, _new_variant(values))
+        office.shop.products.add_variant(product.id, _new_variant(values))
         return Done(_page_of(product.id), "Added the variant.")
 
     like = product.variants[-1]
     shared = ("prices", "options", "weight_grams", "tax_class", "requires_shipping", "track_inventory", "backorder")
     start = {name: getattr(like, name) for name in shared}
-    form = Form(Section("", _new_variant_parts(desk), _tax_note(desk)), start=start, button="Add variant")
-    return desk.form("New variant", form, save, back=Link(product.title, _page_of(product.id)))
+    form = Form(Section("", _new_variant_parts(office), _tax_note(office)), start=start, button="Add variant")
+    return office.form("New variant", form, save, back=Link(product.title, _page_of(product.id)))
 
 
-def edit_variant(desk: Desk) -> Reply:
-    variant = desk.shop.skus.get(desk.key)
-    product = desk.shop.products.get(variant.product_id)
+def edit_variant(office: Office) -> Reply:
+    variant = office.shop.skus.get(office.key)
+    product = office.shop.products.get(variant.product_id)
 
     def save(changes: Values) -> Done:
-        desk.shop.skus.update(variant.sku, changes)
+        office.shop.skus.update(variant.sku, changes)
         return Done(at("/admin/variants/edit", id=variant.sku))
 
     images = {"": "The product's first"} | {i.url: i.alt or f"Image {n}" for n, i in enumerate(product.images, 1)}
     form = Form(
-        Section("Price", [_PRICE, check("active", "For sale")], _tax_note(desk)),
-        _special_prices(desk),
-        Section("Details", [choice("image", "Image", images), *_handling(desk), _OPTIONS]),
+        Section("Price", [_PRICE, check("active", "For sale")], _tax_note(office)),
+        _special_prices(office),
+        Section("Details", [choice("image", "Image", images), *_handling(office), _OPTIONS]),
         record=variant,
     )
     actions: list[Go | Do] = [
@@ -167,31 +167,31 @@ def edit_variant(desk: Desk) -> Reply:
     ]
     if len(product.variants) > 1:
         actions.append(Do("Delete", at("/admin/variants/delete", id=variant.sku), "danger", "Past orders keep it."))
-    return desk.form(variant.sku, form, save, back=Link(product.title, _page_of(product.id)), actions=actions)
+    return office.form(variant.sku, form, save, back=Link(product.title, _page_of(product.id)), actions=actions)
 
 
-def delete_variant(desk: Desk) -> Reply:
-    product_id = desk.shop.skus.get(desk.key).product_id
-    desk.shop.skus.delete(desk.key)
+def delete_variant(office: Office) -> Reply:
+    product_id = office.shop.skus.get(office.key).product_id
+    office.shop.skus.delete(office.key)
     return Done(_page_of(product_id), "Deleted the variant.")
 
 
-def tax_class(desk: Desk) -> Reply:
+def tax_class(office: Office) -> Reply:
     def save(values: Values) -> Done:
-        changed = desk.shop.skus.set_tax_class(**values)
+        changed = office.shop.skus.set_tax_class(**values)
         return Done("/admin/products", f"Changed the tax class of {wording.counted(changed, 'variant')}.")
 
     which = [
-        choice("collection", "Collection", {"": "Any"} | collection_names(desk)),
-        choice("from_class", "Present tax class", {"": "Any"} | names.tax_classes(desk)),
+        choice("collection", "Collection", {"": "Any"} | collection_names(office)),
+        choice("from_class", "Present tax class", {"": "Any"} | names.tax_classes(office)),
         lines("skus", "SKUs", "One on each line", blank=None),
     ]
     form = Form(
         Section("Which variants", which, "Those that match everything you give here."),
-        Section("", [listed("tax_class", "New tax class", names.tax_classes(desk), names.TAX_CLASSES)]),
+        Section("", [listed("tax_class", "New tax class", names.tax_classes(office), names.TAX_CLASSES)]),
         button="Set tax class",
     )
-    return desk.form("Set a tax class", form, save, back=_PRODUCTS)
+    return office.form("Set a tax class", form, save, back=_PRODUCTS)
 
 
 def _page_of(product_id: str) -> str:
@@ -203,16 +203,16 @@ def _variant_link(variant: Variant) -> Link:
     return Link(" / ".join(variant.options.values()) or variant.sku, at("/admin/variants/edit", id=variant.sku), note)
 
 
-def _price_range(desk: Desk, product: Product) -> str:
-    currency = desk.profile.currency
+def _price_range(office: Office, product: Product) -> str:
+    currency = office.profile.currency
     prices = sorted({variant.prices[currency] for variant in product.variants if currency in variant.prices})
-    return " – ".join(desk.money(price, currency) for price in prices[:1] + prices[1:][-1:]) or "No price"
+    return " – ".join(office.money(price, currency) for price in prices[:1] + prices[1:][-1:]) or "No price"
 
 
-def _handling(desk: Desk) -> list[Part]:
+def _handling(office: Office) -> list[Part]:
     return [
         whole("weight_grams", "Weight in grams", blank=0),
-        names.tax_class_field(desk),
+        names.tax_class_field(office),
         optional("barcode", "Barcode"),
         check("requires_shipping", "Needs shipping"),
         check("track_inventory", "Count its stock"),
@@ -221,18 +221,18 @@ def _handling(desk: Desk) -> list[Part]:
     ]
 
 
-def _new_variant_parts(desk: Desk) -> list[Part]:
+def _new_variant_parts(office: Office) -> list[Part]:
     return [
         needed("sku", "SKU", "Your own code for it. It cannot be changed."),
         _PRICE,
         whole("stock", "Stock on hand", "At the main location", blank=0),
-        *_handling(desk),
+        *_handling(office),
         _OPTIONS,
     ]
 
 
-def _special_prices(desk: Desk) -> Section:
-    zone = desk.profile.zone()
+def _special_prices(office: Office) -> Section:
+    zone = office.profile.zone()
     sale: list[Part] = [
         Money("prices", "Sale price"),
         moment("starts_at", "Starts", zone),
@@ -241,7 +241,7 @@ def _special_prices(desk: Desk) -> Section:
     tier: list[Part] = [whole("min_quantity", "From quantity", required=True), Money("prices", "Each")]
     # It is blank in the row left empty, and required in any other.
     group = replace(
-        choice("group", "Customer group", {"": ""} | names.customer_groups(desk)),
+        choice("group", "Customer group", {"": ""} | names.customer_groups(office)),
         required=True,
         adding=names.CUSTOMER_GROUPS,
     )
@@ -254,8 +254,8 @@ def _special_prices(desk: Desk) -> Section:
     return Section("Sale, quantity and group prices", parts, folded=True)
 
 
-def _tax_note(desk: Desk) -> str:
-    return "Prices include tax." if desk.profile.prices_include_tax else "Tax is added to prices at checkout."
+def _tax_note(office: Office) -> str:
+    return "Prices include tax." if office.profile.prices_include_tax else "Tax is added to prices at checkout."
 
 
 def _as_html(text: str) -> str:
@@ -275,9 +275,9 @@ def _about() -> Section:
     return Section("", [needed("title", "Title"), Field("vendor", "Vendor"), description, check("active", "For sale")])
 
 
-def _filing(desk: Desk) -> Section:
+def _filing(office: Office) -> Section:
     parts = [
-        several("collections", "Collections", choices=collection_names(desk)),
+        several("collections", "Collections", choices=collection_names(office)),
         commas("tags", "Tags", "Separated by commas"),
         optional("slug", "Page address", "What follows /products/"),
     ]
@@ -290,16 +290,16 @@ def _new_variant(values: Values) -> Any:
     return values | {"stock": {MAIN: values["stock"]}}
 
 
-def _uploaded(desk: Desk, photos: Iterable[bytes]) -> list[Values]:
-    return [{"url": desk.shop.products.upload_image(photo).url} for photo in photos]
+def _uploaded(office: Office, photos: Iterable[bytes]) -> list[Values]:
+    return [{"url": office.shop.products.upload_image(photo).url} for photo in photos]
 
 
-def _collection_form(desk: Desk, new: bool) -> list[Section]:
+def _collection_form(office: Office, new: bool) -> list[Section]:
     address = [Field("slug", "Page address", "Made from the title if left empty")] if new else []
     return [Section("", [needed("title", "Title"), *address, prose("description", "Description")])]
 
 
-_COLLECTIONS = Records(
+_COLLECTIONS = ListPages(
     path="/admin/collections",
     title="Collections",
     noun="collection",
@@ -309,7 +309,7 @@ _COLLECTIONS = Records(
     lead="Put a product in a collection from the product's own page.",
     sections=_collection_form,
     heads=["Collection", "Description", ""],
-    row=lambda desk, c: (c.description[:120], Go("Products", at("/admin/products", collection=c.slug), reads=True)),
+    row=lambda office, c: (c.description[:120], Go("Products", at("/admin/products", collection=c.slug), reads=True)),
     deleting="Its products stay in the shop.",
 )
 

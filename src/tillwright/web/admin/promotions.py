@@ -6,7 +6,6 @@ from functools import partial
 from tillwright.promotions.types import Promotion
 from tillwright.web.admin import names, wording
 from tillwright.web.admin.blocks import Badge, Card, Go, Link, at
-from tillwright.web.admin.desk import Desk, Reply, download, everything, form_page, view
 from tillwright.web.admin.fields import (
     Field,
     Money,
@@ -23,35 +22,36 @@ from tillwright.web.admin.fields import (
     whole,
 )
 from tillwright.web.admin.forms import Form, Values
+from tillwright.web.admin.list_pages import Layout, ListPages
+from tillwright.web.admin.office import Office, Reply, download, everything, form_page, view
 from tillwright.web.admin.products import collection_names
-from tillwright.web.admin.records import Layout, Records
 from tillwright.web.admin.submissions import Done
 
 _TARGETS = (("cart", "The whole cart"), ("line", "Each item"), ("shipping", "Shipping"))
 
 
-def generate_codes(desk: Desk) -> Reply:
-    promotion = desk.shop.promotions.get(desk.key)
+def generate_codes(office: Office) -> Reply:
+    promotion = office.shop.promotions.get(office.key)
     page = at("/admin/promotions/edit", id=promotion.id)
 
     def save(values: Values) -> Done:
-        made = desk.shop.promotions.generate_codes(promotion.id, **values)
+        made = office.shop.promotions.generate_codes(promotion.id, **values)
         return Done(page, f"Made {wording.counted(len(made), 'code')}, ready to download.")
 
     parts = [whole("count", "How many", "Up to 100,000", required=True), Field("prefix", "Prefix", "Such as SPRING-")]
     form = Form(Section("", parts, "Each code works once."), button="Make codes")
-    return desk.form("Make single-use codes", form, save, back=Link(promotion.name, page))
+    return office.form("Make single-use codes", form, save, back=Link(promotion.name, page))
 
 
-def download_codes(desk: Desk) -> Reply:
-    promotion = desk.shop.promotions.get(desk.key)
-    codes = everything(partial(desk.shop.promotions.codes, promotion.id))
+def download_codes(office: Office) -> Reply:
+    promotion = office.shop.promotions.get(office.key)
+    codes = everything(partial(office.shop.promotions.codes, promotion.id))
     unused = "".join(f"{code.code}\n" for code in codes if code.single_use and not code.used)
-    return download(desk, "codes.txt", "text/plain", [unused.encode()])
+    return download(office, "codes.txt", "text/plain", [unused.encode()])
 
 
-def _form(desk: Desk, new: bool) -> list[Section]:
-    collections = collection_names(desk)
+def _form(office: Office, new: bool) -> list[Section]:
+    collections = collection_names(office)
     basics = [
         needed("name", "Name", "Shoppers see this"),
         optional("code", "Code", "With none, it applies by itself"),
@@ -76,12 +76,12 @@ def _form(desk: Desk, new: bool) -> list[Section]:
     ]
     limits: list[Part] = [
         Money("minimum", "Minimum spend"),
-        moment("starts_at", "Starts", desk.profile.zone()),
-        moment("ends_at", "Ends", desk.profile.zone()),
+        moment("starts_at", "Starts", office.profile.zone()),
+        moment("ends_at", "Ends", office.profile.zone()),
         whole("max_uses", "Uses in all"),
         whole("max_uses_per_customer", "Uses per customer"),
         several(
-            "customer_groups", "Customer groups", choices=names.customer_groups(desk), adding=names.CUSTOMER_GROUPS
+            "customer_groups", "Customer groups", choices=names.customer_groups(office), adding=names.CUSTOMER_GROUPS
         ),
         whole("priority", "Priority", "Higher applies first", blank=0),
         check("first_order_only", "Only on a first order"),
@@ -96,14 +96,14 @@ def _form(desk: Desk, new: bool) -> list[Section]:
     ]
 
 
-def _row(desk: Desk, promotion: Promotion) -> Iterator[object]:
-    size = f"{promotion.percent}%" if promotion.percent else desk.prices(promotion.amounts)
+def _row(office: Office, promotion: Promotion) -> Iterator[object]:
+    size = f"{promotion.percent}%" if promotion.percent else office.prices(promotion.amounts)
     if promotion.buy:
         yield f"Buy {promotion.buy}, get {promotion.get} {f'at {size} off' if size else 'free'}"
     else:
         yield f"{size} off {dict(_TARGETS)[promotion.applies_to].lower()}"
     yield promotion.code or ("Single-use codes" if promotion.requires_code else "Automatic")
-    now = desk.shop.ctx.clock()
+    now = office.shop.ctx.clock()
     states = {
         "off": not promotion.active,
         "scheduled": promotion.starts_at and now < promotion.starts_at,
@@ -112,8 +112,8 @@ def _row(desk: Desk, promotion: Promotion) -> Iterator[object]:
     yield Badge(next((state for state, holds in states.items() if holds), "active"))
 
 
-def _usage(desk: Desk, promotion: Promotion) -> Layout:
-    used = {"Times used": desk.shop.promotions.times_used(promotion.id)}
+def _usage(office: Office, promotion: Promotion) -> Layout:
+    used = {"Times used": office.shop.promotions.times_used(promotion.id)}
     codes = [
         Go("Make codes", at("/admin/promotions/codes", id=promotion.id)),
         Go("Download unused codes", at("/admin/promotions/download", id=promotion.id), reads=True),
@@ -121,14 +121,14 @@ def _usage(desk: Desk, promotion: Promotion) -> Layout:
     return {"side": [Card("Use", facts=used, actions=codes if promotion.requires_code else ())]}
 
 
-_PROMOTIONS = Records(
+_PROMOTIONS = ListPages(
     path="/admin/promotions",
     title="Promotions",
     noun="promotion",
     group="promotions",
     sections=_form,
     heads=["Promotion", "Discount", "Code", "Status"],
-    row=lambda desk, promotion: list(_row(desk, promotion)),
+    row=lambda office, promotion: list(_row(office, promotion)),
     around=_usage,
     deleting="Its codes stop working. Orders keep their discount.",
 )

@@ -11,9 +11,9 @@ from tillwright.returns.dossier import FullOrder
 from tillwright.returns.records import Return, ReturnState, came_back
 from tillwright.web.admin import wording
 from tillwright.web.admin.blocks import Action, Badge, Card, Do, Go, Link, Right, Table
-from tillwright.web.admin.desk import Desk, Reply, action, form_page, view
 from tillwright.web.admin.fields import Field, Group, Part, Section, choice, optional, prose, whole
 from tillwright.web.admin.forms import Form, Values
+from tillwright.web.admin.office import Office, Reply, action, form_page, view
 from tillwright.web.admin.order_forms import (
     chosen,
     contents,
@@ -32,30 +32,30 @@ _OUTCOMES = (("restock", "Back in stock"), ("damaged", "Damaged"), ("wrong_item"
 _REPLY = prose("reply", "Message to the shopper", blank=None)
 
 
-def return_list(desk: Desk) -> Reply:
+def return_list(office: Office) -> Reply:
     states = {"": "Any"} | {state: wording.label(state) for state in get_args(ReturnState)}
     filters = Form(Section("", [choice("state", "Status", states)]))
-    found = desk.shop.returns.list(**desk.filter(filters), cursor=desk.cursor, limit=30)
-    numbers = desk.shop.reports.order_numbers([returned.order_id for returned in found.items])
+    found = office.shop.returns.list(**office.filter(filters), cursor=office.cursor, limit=30)
+    numbers = office.shop.reports.order_numbers([returned.order_id for returned in found.items])
     rows = [
         (
             Link(f"#{numbers[r.order_id]}", f"{page_of(r.order_id)}#returns"),
             r.reason[:120],
-            desk.when(r.created_at),
+            office.when(r.created_at),
             Badge(r.state),
             sum(line.quantity for line in r.lines),
         )
         for r in found.items
     ]
     heads = ["Order", "Reason", "Requested", "Status", Right("Items")]
-    return desk.page("Returns", Table(heads, rows, "No returns found.", cursor=found.next_cursor), filters=filters)
+    return office.page("Returns", Table(heads, rows, "No returns found.", cursor=found.next_cursor), filters=filters)
 
 
-def cards(desk: Desk, order: FullOrder) -> list[Card]:
+def cards(office: Office, order: FullOrder) -> list[Card]:
     return [
         Card(
             f"Return {number}",
-            contents(desk, order, returned.lines),
+            contents(office, order, returned.lines),
             {
                 "Status": Badge(returned.state),
                 "Reason": returned.reason,
@@ -70,130 +70,138 @@ def cards(desk: Desk, order: FullOrder) -> list[Card]:
     ]
 
 
-def start(desk: Desk) -> Reply:
-    order = desk.shop.orders.get(desk.key)
+def start(office: Office) -> Reply:
+    order = office.shop.orders.get(office.key)
 
     def save(values: Values) -> Done:
-        desk.shop.returns.create(order.id, chosen(values), reason=values["reason"], idempotency_key=desk.visit.once)
+        office.shop.returns.create(order.id, chosen(values), reason=values["reason"], idempotency_key=office.visit.once)
         return Done(page_of(order.id), "Return started.")
 
-    parts: list[Part] = [quantities(desk, order, with_shopper(order), "How many come back"), prose("reason", "Reason")]
-    return order_form(desk, order, "Start a return", Form(Section("", parts), button="Start return"), save)
+    parts: list[Part] = [
+        quantities(office, order, with_shopper(order), "How many come back"),
+        prose("reason", "Reason"),
+    ]
+    return order_form(office, order, "Start a return", Form(Section("", parts), button="Start return"), save)
 
 
-def approve(desk: Desk) -> Reply:
-    return _step(desk, desk.shop.returns.approve, "Approve", [optional("label_url", "Link to a postage label"), _REPLY])
+def approve(office: Office) -> Reply:
+    return _step(
+        office, office.shop.returns.approve, "Approve", [optional("label_url", "Link to a postage label"), _REPLY]
+    )
 
 
-def reject(desk: Desk) -> Reply:
-    return _step(desk, desk.shop.returns.reject, "Reject", [_REPLY])
+def reject(office: Office) -> Reply:
+    return _step(office, office.shop.returns.reject, "Reject", [_REPLY])
 
 
-def in_transit(desk: Desk) -> Reply:
-    return _step(desk, desk.shop.returns.ship, "Track", [optional("tracking_number", "Tracking number")])
+def in_transit(office: Office) -> Reply:
+    return _step(office, office.shop.returns.ship, "Track", [optional("tracking_number", "Tracking number")])
 
 
-def receive(desk: Desk) -> Reply:
-    return Done(page_of(desk.shop.returns.receive(desk.key).order_id), "Received. Inspect it next.")
+def receive(office: Office) -> Reply:
+    return Done(page_of(office.shop.returns.receive(office.key).order_id), "Received. Inspect it next.")
 
 
-def inspect(desk: Desk) -> Reply:
-    returned, order = _load(desk)
+def inspect(office: Office) -> Reply:
+    returned, order = _load(office)
     expected = picking.count(returned.lines)
 
     def save(values: Values) -> Done:
-        desk.shop.returns.inspect(returned.id, _findings(values, expected), location=values["location"])
+        office.shop.returns.inspect(returned.id, _findings(values, expected), location=values["location"])
         return Done(page_of(order.id), "Inspected. Now refund or exchange it.")
 
     hint = "Account for every item. Missing ones are not refunded."
     sound = {f"found.{sku}": {"restock": quantity} for sku, quantity in expected.items()}
     form = Form(
-        Section("", _finding_parts(desk, order, expected, _OUTCOMES), hint), start=sound, button="Save findings"
+        Section("", _finding_parts(office, order, expected, _OUTCOMES), hint), start=sound, button="Save findings"
     )
-    return order_form(desk, order, "Inspect the return", form, save)
+    return order_form(office, order, "Inspect the return", form, save)
 
 
-def refund(desk: Desk) -> Reply:
-    returns, (returned, order) = desk.shop.returns, _load(desk)
+def refund(office: Office) -> Reply:
+    returns, (returned, order) = office.shop.returns, _load(office)
 
     def save(values: Values) -> Done | None:
         asked = values | {"lines": chosen(values, required=False)}
-        if not desk.confirmed(form, values, preview_card(desk, order, returns.preview_refund(returned.id, **asked))):
+        if not office.confirmed(
+            form, values, preview_card(office, order, returns.preview_refund(returned.id, **asked))
+        ):
             return None
-        return _settled(desk, order, returns.refund(returned.id, **asked))
+        return _settled(office, order, returns.refund(returned.id, **asked))
 
     back = picking.count(came_back(returned))
-    parts: list[Part] = [quantities(desk, order, back, "How many to refund"), *shipping_choice(order)]
+    parts: list[Part] = [quantities(office, order, back, "How many to refund"), *shipping_choice(order)]
     form = Form(Section("", parts), start={"lines": back}, button="Preview")
-    return order_form(desk, order, "Refund the return", form, save)
+    return order_form(office, order, "Refund the return", form, save)
 
 
-def exchange(desk: Desk) -> Reply:
-    returns, (returned, order) = desk.shop.returns, _load(desk)
+def exchange(office: Office) -> Reply:
+    returns, (returned, order) = office.shop.returns, _load(office)
     back = picking.count(came_back(returned))
 
     def save(values: Values) -> Done | None:
         swaps = [line | {"for_sku": values[f"for.{line['sku']}"]} for line in chosen(values)]
         rest = chosen({"lines": back - Counter({swap["sku"]: swap["quantity"] for swap in swaps})}, required=False)
-        if rest and not desk.confirmed(
-            form, values, preview_card(desk, order, returns.preview_refund(returned.id, lines=rest))
+        if rest and not office.confirmed(
+            form, values, preview_card(office, order, returns.preview_refund(returned.id, lines=rest))
         ):
             return None
         settled = returns.exchange(returned.id, lines=tuple(swaps))
-        return _settled(desk, order, settled, "Exchanged. Pack the replacement. ")
+        return _settled(office, order, settled, "Exchanged. Pack the replacement. ")
 
-    parts: list[Part] = [quantities(desk, order, back, "How many to exchange")]
+    parts: list[Part] = [quantities(office, order, back, "How many to exchange")]
     parts += [
-        choice(f"for.{sku}", f"Replace {item_name(desk, order, sku)} with", _variants_beside(desk, sku)) for sku in back
+        choice(f"for.{sku}", f"Replace {item_name(office, order, sku)} with", _variants_beside(office, sku))
+        for sku in back
     ]
     hint = "A replacement is the same product at the same price. Whatever is not exchanged is refunded."
     form = Form(Section("", parts, hint), start={"lines": back}, button="Exchange")
-    return order_form(desk, order, "Exchange the return", form, save)
+    return order_form(office, order, "Exchange the return", form, save)
 
 
-def unannounced(desk: Desk) -> Reply:
-    returns, order = desk.shop.returns, desk.shop.orders.get(desk.key)
+def unannounced(office: Office) -> Reply:
+    returns, order = office.shop.returns, office.shop.orders.get(office.key)
     out = with_shopper(order)
 
     def save(values: Values) -> Done | None:
         rest = {name: value for name, value in values.items() if not name.startswith("found.")}
-        findings, key = _findings(values, out), desk.visit.once
-        preview = preview_card(desk, order, returns.preview_unannounced(order.id, findings, **rest))
-        if not desk.confirmed(form, values, preview):
+        findings, key = _findings(values, out), office.visit.once
+        preview = preview_card(office, order, returns.preview_unannounced(order.id, findings, **rest))
+        if not office.confirmed(form, values, preview):
             return None
-        return _settled(desk, order, returns.receive_unannounced(order.id, findings, **rest, idempotency_key=key))
+        return _settled(office, order, returns.receive_unannounced(order.id, findings, **rest, idempotency_key=key))
 
-    parts = [*_finding_parts(desk, order, out, _OUTCOMES[:-1]), *shipping_choice(order), Field("reason", "Reason")]
+    parts = [*_finding_parts(office, order, out, _OUTCOMES[:-1]), *shipping_choice(order), Field("reason", "Reason")]
     hint = "For a parcel that came back with no return. Its items are received, inspected and refunded in one step."
     form = Form(Section("", parts, hint), button="Preview")
-    return order_form(desk, order, "Unannounced parcel", form, save)
+    return order_form(office, order, "Unannounced parcel", form, save)
 
 
-def _load(desk: Desk) -> tuple[Return, FullOrder]:
-    returned = desk.shop.returns.get(desk.key)
-    return returned, desk.shop.orders.get(returned.order_id)
+def _load(office: Office) -> tuple[Return, FullOrder]:
+    returned = office.shop.returns.get(office.key)
+    return returned, office.shop.orders.get(returned.order_id)
 
 
-def _step(desk: Desk, step: Callable[..., Return], verb: str, parts: Sequence[Part]) -> Reply:
-    returned, order = _load(desk)
+def _step(office: Office, step: Callable[..., Return], verb: str, parts: Sequence[Part]) -> Reply:
+    returned, order = _load(office)
 
     def save(values: Values) -> Done:
         return Done(page_of(order.id), f"The return is {wording.label(step(returned.id, **values).state).lower()}.")
 
-    form = Form(Section("", parts, contents(desk, order, returned.lines)), button=f"{verb} return")
-    return order_form(desk, order, f"{verb} the return", form, save)
+    form = Form(Section("", parts, contents(office, order, returned.lines)), button=f"{verb} return")
+    return order_form(office, order, f"{verb} the return", form, save)
 
 
-def _settled(desk: Desk, order: FullOrder, returned: Return, lead: str = "") -> Done:
-    return outcome(desk, order, desk.shop.refunds.get(returned.refund_id) if returned.refund_id else None, lead)
+def _settled(office: Office, order: FullOrder, returned: Return, lead: str = "") -> Done:
+    return outcome(office, order, office.shop.refunds.get(returned.refund_id) if returned.refund_id else None, lead)
 
 
 def _finding_parts(
-    desk: Desk, order: FullOrder, units: Mapping[str, int], outcomes: Sequence[tuple[str, str]]
+    office: Office, order: FullOrder, units: Mapping[str, int], outcomes: Sequence[tuple[str, str]]
 ) -> list[Part]:
     counts = [whole(*outcome) for outcome in outcomes]
-    parts: list[Part] = [Group(f"found.{s}", f"{n} × {item_name(desk, order, s)}", counts) for s, n in units.items()]
-    return [*parts, choice("location", "Restock at", {"": "Where it was sent from"} | location_names(desk))]
+    parts: list[Part] = [Group(f"found.{s}", f"{n} × {item_name(office, order, s)}", counts) for s, n in units.items()]
+    return [*parts, choice("location", "Restock at", {"": "Where it was sent from"} | location_names(office))]
 
 
 def _findings(values: Values, units: Mapping[str, int]) -> Any:
@@ -208,10 +216,10 @@ def _findings(values: Values, units: Mapping[str, int]) -> Any:
     return findings
 
 
-def _variants_beside(desk: Desk, sku: str) -> dict[str, str]:
+def _variants_beside(office: Office, sku: str) -> dict[str, str]:
     choices = {"": "The same again"}
     with suppress(NotFound):  # it may have left the catalog since
-        for variant in desk.shop.products.get(desk.shop.skus.get(sku).product_id).variants:
+        for variant in office.shop.products.get(office.shop.skus.get(sku).product_id).variants:
             if variant.active and variant.sku != sku:
                 choices[variant.sku] = ", ".join([*variant.options.values(), variant.sku])
     return choices

@@ -1,8 +1,7 @@
 """The shop's profile."""
 
-from tillwright import time_zones
+from tillwright.values import time_zones
 from tillwright.web.admin import names
-from tillwright.web.admin.desk import Desk, Reply, form_page
 from tillwright.web.admin.fields import (
     ADDRESS,
     Field,
@@ -20,6 +19,7 @@ from tillwright.web.admin.fields import (
     whole,
 )
 from tillwright.web.admin.forms import Form, Values
+from tillwright.web.admin.office import Office, Reply, form_page
 from tillwright.web.admin.submissions import Done
 
 _SHOP = (
@@ -69,47 +69,52 @@ _HEADLESS = (
 )
 
 
-def settings(desk: Desk) -> Reply:
+def settings(office: Office) -> Reply:
     def save(changes: Values) -> Done:
         for logo in changes.pop("logo", ()):
-            changes["logo_url"] = desk.shop.products.upload_image(logo).url
-        desk.shop.profile.update(changes)
+            changes["logo_url"] = office.shop.products.upload_image(logo).url
+        office.shop.profile.update(changes)
         return Done("/admin/settings")
 
     stripe = (
         "Stripe's keys are set on the server, in TILLWRIGHT_STRIPE_SECRET_KEY and TILLWRIGHT_STRIPE_WEBHOOK_SECRET."
     )
     form = Form(
-        Section("Your shop", [*_SHOP, _time_zone(desk)]),
+        Section("Your shop", [*_SHOP, _time_zone(office)]),
         Section("Business address", [Group("address", "", _ADDRESS)], "Printed on invoices and packing slips."),
         Section("Look", _LOOK),
-        Section("Payment", _PAYMENT, "" if desk.profile.sandbox else stripe),
+        Section("Payment", _PAYMENT, "" if office.profile.sandbox else stripe),
         Section(
-            "Unpaid checkouts and orders", _unpaid(desk), "Stops one visitor from emptying the shop without paying."
+            "Unpaid checkouts and orders", _unpaid(office), "Stops one visitor from emptying the shop without paying."
         ),
         Section("Tax", _TAX),
         Section("After the sale", _AFTER_SALE),
         Section("Your own storefront", _HEADLESS, folded=True),
-        record=desk.profile,
+        record=office.profile,
     )
-    lead = f"A {'sandbox' if desk.profile.sandbox else 'live'} shop whose main currency is {desk.profile.currency}."
-    return desk.form("Settings", form, save, lead=lead)
+    lead = f"A {'sandbox' if office.profile.sandbox else 'live'} shop whose main currency is {office.profile.currency}."
+    return office.form("Settings", form, save, lead=lead)
 
 
-def _unpaid(desk: Desk) -> list[Field]:
+def _unpaid(office: Office) -> list[Field]:
     hint = "One visitor may set aside more than half the stock of this many"
-    groups = names.customer_groups(desk)
+    groups = names.customer_groups(office)
     return [
         whole("unpaid_sku_limit", "Items", hint, required=True),
         several("trusted_groups", "Customer groups with no limit", choices=groups, adding=names.CUSTOMER_GROUPS),
     ]
 
 
-def _time_zone(desk: Desk) -> Field:
+def _time_zone(office: Office) -> Field:
     """The home country's zones come first."""
     zones = time_zones.by_country()
     everywhere = sorted(name for of_country in zones.values() for name in of_country)
-    listed = [*sorted(zones.get(desk.profile.country, ())), desk.profile.time_zone, *everywhere, time_zones.UNCHOSEN]
+    listed = [
+        *sorted(zones.get(office.profile.country, ())),
+        office.profile.time_zone,
+        *everywhere,
+        time_zones.UNCHOSEN,
+    ]
     hint = "For invoice dates, tax periods, and when sales start and end"
     return choice("time_zone", "Time zone", {name: name.replace("_", " ") for name in listed}, hint)
 

@@ -2,7 +2,6 @@
 
 from tillwright.shipping import ShippingMethod, offered
 from tillwright.web.admin.blocks import Badge, Card, Go
-from tillwright.web.admin.desk import Desk
 from tillwright.web.admin.fields import (
     ADDRESS,
     AREA,
@@ -17,8 +16,9 @@ from tillwright.web.admin.fields import (
     needed,
     whole,
 )
+from tillwright.web.admin.list_pages import Layout, ListPages
 from tillwright.web.admin.names import tax_class_field
-from tillwright.web.admin.records import Layout, Records
+from tillwright.web.admin.office import Office
 from tillwright.web.admin.stock import location_names
 from tillwright.web.admin.wording import area_name
 
@@ -26,15 +26,15 @@ _PRICE = Money("prices", "Price")
 _LOCATIONS = Go("Pickup locations", "/admin/locations")
 
 
-def _form(desk: Desk, new: bool) -> list[Section]:
+def _form(office: Office, new: bool) -> list[Section]:
     basics: list[Part] = [
         needed("name", "Name", "Shoppers see this"),
         Field("description", "Description", "Such as 2 to 3 working days"),
         *([Field("code", "Code", "Made from the name if left empty")] if new else []),
         Money("prices", "Price", "0 if it is free"),
         Money("free_over", "Free from", "When the goods come to this much"),
-        choice("location", "Send from", {"": "Wherever has the stock"} | location_names(desk)),
-        tax_class_field(desk, blank="Taxed like the goods"),
+        choice("location", "Send from", {"": "Wherever has the stock"} | location_names(office)),
+        tax_class_field(office, blank="Taxed like the goods"),
         check("active", "Offered at checkout"),
     ]
     weight = Rows("by_weight", "Weight bands", [whole("up_to_grams", "Up to grams", required=True), _PRICE])
@@ -53,31 +53,31 @@ def _form(desk: Desk, new: bool) -> list[Section]:
     ]
 
 
-def _row(desk: Desk, method: ShippingMethod) -> tuple[str, str, Badge]:
+def _row(office: Office, method: ShippingMethod) -> tuple[str, str, Badge]:
     zone = "; ".join(map(area_name, method.zone[:3])) + (f" and {len(method.zone) - 3} more" if method.zone[3:] else "")
-    price = "By weight" if method.by_weight else "By order value" if method.by_value else desk.prices(method.prices)
-    state = "no_pickup_place" if _has_no_place(desk, method) else "active" if method.active else "off"
+    price = "By weight" if method.by_weight else "By order value" if method.by_value else office.prices(method.prices)
+    state = "no_pickup_place" if _has_no_place(office, method) else "active" if method.active else "off"
     return "Pickup" if method.pickup else zone or "Everywhere", price, Badge(state)
 
 
-def _has_no_place(desk: Desk, method: ShippingMethod) -> bool:
-    with desk.shop.ctx.read() as tx:
+def _has_no_place(office: Office, method: ShippingMethod) -> bool:
+    with office.shop.ctx.read() as tx:
         return method.active and method.code not in offered(tx)
 
 
-def _around(desk: Desk, method: ShippingMethod) -> Layout:
+def _around(office: Office, method: ShippingMethod) -> Layout:
     advice = "It has nowhere to collect from. Let shoppers collect at one of your locations, or add a pickup point."
     warning = Card("Shoppers cannot choose this yet", advice, actions=[_LOCATIONS], tone="danger")
-    return {"side": [warning]} if _has_no_place(desk, method) else {}
+    return {"side": [warning]} if _has_no_place(office, method) else {}
 
 
-ROUTES = Records(
+ROUTES = ListPages(
     path="/admin/shipping",
     title="Shipping",
     noun="shipping method",
     group="shipping_methods",
     key="code",
-    start=lambda desk: {"active": True, "zone": [{"country": desk.profile.country}]},
+    start=lambda office: {"active": True, "zone": [{"country": office.profile.country}]},
     sections=_form,
     heads=["Method", "Delivers to", "Price", "Status"],
     row=_row,

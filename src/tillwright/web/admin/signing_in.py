@@ -8,9 +8,9 @@ from litestar import Response
 from tillwright.errors import InvalidInput, NotSignedIn, Refusal
 from tillwright.staff.members import SESSION_LIFETIME
 from tillwright.web import problems
-from tillwright.web.admin.desk import SESSION, Desk, Reply, action, form_page
 from tillwright.web.admin.fields import Section, password
 from tillwright.web.admin.forms import Form, Values
+from tillwright.web.admin.office import SESSION, Office, Reply, action, form_page
 from tillwright.web.admin.submissions import Done
 from tillwright.web.pages import Route, Visit
 
@@ -32,24 +32,24 @@ def sign_in(visit: Visit) -> Response[Any]:
     return visit.render("sign_in.html", status, error=error, **known)
 
 
-def sign_out(desk: Desk) -> Reply:
-    desk.shop.staff.sign_out(desk.visit.request.cookies[SESSION])
-    desk.visit.set_cookie(SESSION, None)
+def sign_out(office: Office) -> Reply:
+    office.shop.staff.sign_out(office.visit.request.cookies[SESSION])
+    office.visit.set_cookie(SESSION, None)
     return Done("/admin/sign-in", "You are signed out.")
 
 
-def change_password(desk: Desk) -> Reply:
+def change_password(office: Office) -> Reply:
     def save(values: Values) -> Done:
-        staff, client = desk.shop.staff, desk.visit.site.client(desk.visit.request)
+        staff, client = office.shop.staff, office.visit.site.client(office.visit.request)
         try:
-            staff.sign_in(desk.member.email, values["old_password"], client=client)
+            staff.sign_in(office.member.email, values["old_password"], client=client)
         except NotSignedIn:
             raise InvalidInput("That is not your password.", field="old_password") from None
-        staff.set_password(desk.member.id, values["password"])
+        staff.set_password(office.member.id, values["password"])
         return Done("/admin/sign-in", "Your password is changed. Sign in with the new one.")
 
     parts = [password("old_password", "Current password"), password("password", "New password", "8 characters or more")]
-    return desk.form("Your password", Form(Section("", parts), button="Change password"), save)
+    return office.form("Your password", Form(Section("", parts), button="Change password"), save)
 
 
 ROUTES = (

@@ -8,10 +8,9 @@ from tillwright.catalog.skus import StockedVariant
 from tillwright.errors import InvalidInput, NotFound
 from tillwright.inventory.levels import Level
 from tillwright.inventory.locations import Location
-from tillwright.paging import Page
+from tillwright.runtime.paging import Page
 from tillwright.web.admin import wording
 from tillwright.web.admin.blocks import Badge, Go, Link, Right, Table, at
-from tillwright.web.admin.desk import Desk, Reply, everything, form_page, view
 from tillwright.web.admin.fields import (
     ADDRESS,
     Field,
@@ -25,41 +24,42 @@ from tillwright.web.admin.fields import (
     whole_number,
 )
 from tillwright.web.admin.forms import Form, Values
-from tillwright.web.admin.records import Records
+from tillwright.web.admin.list_pages import ListPages
+from tillwright.web.admin.office import Office, Reply, everything, form_page, view
 from tillwright.web.admin.submissions import Done
 
 _LEVELS = tuple(map(Right, ("On hand", "In checkouts", "In orders", "Available")))
 _SHOWN = 40
 
 
-def location_names(desk: Desk) -> dict[str, str]:
-    return {location.code: location.name for location in everything(desk.shop.locations.list)}
+def location_names(office: Office) -> dict[str, str]:
+    return {location.code: location.name for location in everything(office.shop.locations.list)}
 
 
-def stock_list(desk: Desk) -> Reply:
-    filters, skus = Form(Section("", [optional("q", "Title or SKU")])), desk.shop.skus
-    if q := desk.filter(filters)["q"]:
-        variants = [v.sku for product in desk.shop.products.list(q=q, limit=_SHOWN).items for v in product.variants]
+def stock_list(office: Office) -> Reply:
+    filters, skus = Form(Section("", [optional("q", "Title or SKU")])), office.shop.skus
+    if q := office.filter(filters)["q"]:
+        variants = [v.sku for product in office.shop.products.list(q=q, limit=_SHOWN).items for v in product.variants]
         closest = sorted(variants, key=lambda sku: q.casefold() not in sku.casefold())
         found = Page([skus.get(sku) for sku in islice(closest, _SHOWN)], None)
     else:
-        found = skus.list(cursor=desk.cursor, limit=_SHOWN)
+        found = skus.list(cursor=office.cursor, limit=_SHOWN)
     rows = [
         (Link(_name(v), at("/admin/stock/item", id=v.sku), v.sku), _standing(v), *astuple(v.stock)) for v in found.items
     ]
     table = Table(["Item", "Status", *_LEVELS], rows, "No items found.", cursor=found.next_cursor)
     lead = f"The first {_SHOWN} matches." if q and len(rows) == _SHOWN else ""
     actions = [Go("Import counts", at("/admin/imports", kind="stock"))]
-    return desk.page("Stock", table, filters=filters, actions=actions, lead=lead)
+    return office.page("Stock", table, filters=filters, actions=actions, lead=lead)
 
 
-def item(desk: Desk) -> Reply:
-    variant, names = desk.shop.skus.get(desk.key), location_names(desk)
+def item(office: Office) -> Reply:
+    variant, names = office.shop.skus.get(office.key), location_names(office)
 
     def save(values: Values) -> Done:
         if (values["change"] is None) == (values["on_hand"] is None):
             raise InvalidInput("Give either a number to add or remove, or the number you counted.")
-        after = desk.shop.skus.adjust_stock(variant.sku, **values, idempotency_key=desk.visit.once)
+        after = office.shop.skus.adjust_stock(variant.sku, **values, idempotency_key=office.visit.once)
         short = -after.locations.get(values["location"], Level()).available
         warning = f" Orders there are {short:,} short. To move stock, use Transfer." if short > 0 else ""
         return Done(at("/admin/stock/item", id=variant.sku), f"Stock updated.{warning}")
@@ -73,12 +73,12 @@ def item(desk: Desk) -> Reply:
     actions = [Go("Edit variant", at("/admin/variants/edit", id=variant.sku))]
     if len(names) > 1 and variant.track_inventory:
         actions.insert(0, Go("Transfer", at("/admin/stock/transfer", id=variant.sku)))
-    return desk.form(
+    return office.form(
         _name(variant),
         Form(Section("Adjust", parts), button="Update stock"),
         save,
-        _levels(desk, variant),
-        _movements(desk, variant.sku, names),
+        _levels(office, variant),
+        _movements(office, variant.sku, names),
         lead=variant.sku,
         badges=[_standing(variant)],
         back=Link("Stock", "/admin/stock"),
@@ -86,12 +86,12 @@ def item(desk: Desk) -> Reply:
     )
 
 
-def transfer(desk: Desk) -> Reply:
-    variant, names = desk.shop.skus.get(desk.key), location_names(desk)
+def transfer(office: Office) -> Reply:
+    variant, names = office.shop.skus.get(office.key), location_names(office)
     back = at("/admin/stock/item", id=variant.sku)
 
     def save(values: Values) -> Done:
-        desk.shop.skus.transfer_stock(variant.sku, **values, idempotency_key=desk.visit.once)
+        office.shop.skus.transfer_stock(variant.sku, **values, idempotency_key=office.visit.once)
         ends = f"from {names[values['from_location']]} to {names[values['to_location']]}"
         return Done(back, f"Moved {values['quantity']:,} {ends}.")
 
@@ -103,25 +103,25 @@ def transfer(desk: Desk) -> Reply:
     ]
     form = Form(Section("", parts), start={"to_location": list(names)[-1]}, button="Transfer stock")
     lead = "Units in checkouts and orders stay where they are."
-    return desk.form(
-        f"Transfer {_name(variant)}", form, save, _levels(desk, variant), lead=lead, back=Link("Stock", back)
+    return office.form(
+        f"Transfer {_name(variant)}", form, save, _levels(office, variant), lead=lead, back=Link("Stock", back)
     )
 
 
-def _levels(desk: Desk, variant: StockedVariant) -> Table:
+def _levels(office: Office, variant: StockedVariant) -> Table:
     rows = []
-    for location in everything(desk.shop.locations.list):
+    for location in everything(office.shop.locations.list):
         *counts, available = astuple(variant.locations.get(location.code, Level()))
         rows.append((location.name, *counts, available if location.active else "Switched off"))
     return Table(["Location", *_LEVELS], rows, title="Levels")
 
 
-def _movements(desk: Desk, sku: str, names: dict[str, str]) -> Table:
-    found = desk.shop.skus.movements(sku, cursor=desk.cursor, limit=30)
-    numbers = desk.shop.reports.order_numbers([move.reference for move in found.items if move.reference])
+def _movements(office: Office, sku: str, names: dict[str, str]) -> Table:
+    found = office.shop.skus.movements(sku, cursor=office.cursor, limit=30)
+    numbers = office.shop.reports.order_numbers([move.reference for move in found.items if move.reference])
     rows = [
         (
-            Link(wording.label(m.kind), None, " · ".join(filter(None, (desk.when(m.at), m.actor)))),
+            Link(wording.label(m.kind), None, " · ".join(filter(None, (office.when(m.at), m.actor)))),
             Link(f"#{numbers[m.reference]}", f"/admin/orders/{m.reference}") if m.reference in numbers else m.note,
             names.get(m.location, m.location),
             *(f"{change:+,}" if change else "" for change in (m.on_hand, m.held, m.committed)),
@@ -142,14 +142,14 @@ def _standing(variant: StockedVariant) -> Badge:
     return Badge("in_stock" if variant.stock.available > 0 else "on_backorder" if variant.backorder else "sold_out")
 
 
-def _location(desk: Desk) -> Location:
-    for location in everything(desk.shop.locations.list):
-        if location.code == desk.key:
+def _location(office: Office) -> Location:
+    for location in everything(office.shop.locations.list):
+        if location.code == office.key:
             return location
     raise NotFound("There is no such location.")
 
 
-def _location_form(desk: Desk, new: bool) -> list[Section]:
+def _location_form(office: Office, new: bool) -> list[Section]:
     parts = [
         needed("name", "Name"),
         *([Field("code", "Code", "Made from the name if left empty")] if new else []),
@@ -160,7 +160,7 @@ def _location_form(desk: Desk, new: bool) -> list[Section]:
     return [Section("", parts), address]
 
 
-_LOCATIONS = Records(
+_LOCATIONS = ListPages(
     path="/admin/locations",
     title="Locations",
     noun="location",
@@ -169,7 +169,7 @@ _LOCATIONS = Records(
     lead="Places that hold stock.",
     sections=_location_form,
     heads=["Location", "Code", "Town", "Status"],
-    row=lambda desk, place: (
+    row=lambda office, place: (
         place.code,
         place.address and place.address.city,
         [Badge("active" if place.active else "off"), *([Badge("pickup")] if place.pickup else [])],

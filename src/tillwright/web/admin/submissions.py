@@ -8,10 +8,10 @@ from typing import TypeVar
 import msgspec
 from sqlalchemy import bindparam, select
 
-from tillwright.context import Context
-from tillwright.db.idempotency import idempotency_keys
-from tillwright.db.schema import upsert
 from tillwright.errors import Conflict, Refusal
+from tillwright.runtime.context import Context
+from tillwright.runtime.db.idempotency import idempotency_keys
+from tillwright.runtime.db.schema import upsert
 
 T = TypeVar("T")
 WAIT_SECONDS = 30

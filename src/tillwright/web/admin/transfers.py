@@ -9,9 +9,9 @@ from tillwright.errors import InvalidInput, NotFound
 from tillwright.transfer.imports import previews
 from tillwright.transfer.imports.report import Finding, ImportSummary
 from tillwright.web.admin.blocks import Card, Do, Go, Link, Table, at
-from tillwright.web.admin.desk import Desk, Reply, action, download, form_page, view
 from tillwright.web.admin.fields import Section, choice, day, day_after, upload
 from tillwright.web.admin.forms import Form, Values
+from tillwright.web.admin.office import Office, Reply, action, download, form_page, view
 from tillwright.web.admin.submissions import Done
 
 MAX_FINDINGS_SHOWN = 500
@@ -34,11 +34,11 @@ _EXPORTS = (
 )
 
 
-def preview_import(desk: Desk) -> Reply:
+def preview_import(office: Office) -> Reply:
     def save(values: Values) -> Reply:
         kind, (content, *_) = values["kind"], values["file"]
         try:
-            summary = _import(desk, kind, content, dry_run=True)
+            summary = _import(office, kind, content, dry_run=True)
         except InvalidInput as refusal:
             findings = refusal.fields.get("findings", ())
             if len(findings) > 1:
@@ -47,14 +47,14 @@ def preview_import(desk: Desk) -> Reply:
             raise
         actions: list[Do | Go] = [Go("Choose another file", at("/admin/imports", kind=kind))]
         if summary.created or summary.updated:
-            kept = previews.keep(desk.shop.ctx, content)
+            kept = previews.keep(office.shop.ctx, content)
             actions.insert(0, Do("Import", at("/admin/imports/confirm", id=kept), "primary", fields={"kind": kind}))
         counts = {"Read as": summary.format, "New": summary.created, "Changed": summary.updated}
         facts = counts | {"Unchanged": summary.unchanged}
         card = Card(_IMPORTS[kind][0], "\n".join(summary.notes), facts, actions, tone="primary")
         rows = [_table(summary.findings, "Rows to know about")] if summary.findings else []
         back = Link("Import", "/admin/imports")
-        return desk.page("Preview of the import", card, *rows, lead="Nothing has been changed yet.", back=back)
+        return office.page("Preview of the import", card, *rows, lead="Nothing has been changed yet.", back=back)
 
     hint = (
         "A Shopify or WooCommerce export, or a sheet of your own, as CSV or xlsx. "
@@ -62,27 +62,27 @@ def preview_import(desk: Desk) -> Reply:
     )
     kinds = {kind: name for kind, (name, _) in _IMPORTS.items()}
     parts = [choice("kind", "What is in it", kinds), upload("file", "File", required=True)]
-    start = {"kind": desk.visit.query("kind")} if desk.visit.query("kind") in kinds else None
+    start = {"kind": office.visit.query("kind")} if office.visit.query("kind") in kinds else None
     form = Form(Section("", parts, hint), start=start, button="Preview")
-    return desk.form("Import", form, save)
+    return office.form("Import", form, save)
 
 
-def confirm_import(desk: Desk) -> Reply:
-    kind = desk.visit.text("kind")
-    summary = _import(desk, kind, previews.read(desk.shop.ctx, desk.key), dry_run=False)
-    previews.drop(desk.shop.ctx, desk.key)
+def confirm_import(office: Office) -> Reply:
+    kind = office.visit.text("kind")
+    summary = _import(office, kind, previews.read(office.shop.ctx, office.key), dry_run=False)
+    previews.drop(office.shop.ctx, office.key)
     counts = f"{summary.created:,} new, {summary.updated:,} changed, {summary.unchanged:,} unchanged"
     return Done(_IMPORTS[kind][1], f"Imported: {counts}.")
 
 
-def _period_form(desk: Desk) -> Form:
-    zone = desk.profile.zone()
+def _period_form(office: Office) -> Form:
+    zone = office.profile.zone()
     return Form(Section("", [day("since", "From", zone), day("until", "To", zone)]), button="Set period")
 
 
-def exports(desk: Desk) -> Reply:
-    filters = _period_form(desk)
-    period = {name: f"{value:%Y-%m-%d}" for name, value in desk.filter(filters).items() if value}
+def exports(office: Office) -> Reply:
+    filters = _period_form(office)
+    period = {name: f"{value:%Y-%m-%d}" for name, value in office.filter(filters).items() if value}
     within = " ".join(f"{'from' if name == 'since' else 'to'} {value}" for name, value in period.items()) or "all time"
     rows = [
         (
@@ -93,22 +93,22 @@ def exports(desk: Desk) -> Reply:
         for kind, name, about, dated in _EXPORTS
     ]
     table = Table(["Export", "Period", ""], rows)
-    lead = f"CSV files that open in any spreadsheet. Days and times are in {desk.profile.time_zone} time."
-    return desk.page("Export", table, filters=filters, lead=lead)
+    lead = f"CSV files that open in any spreadsheet. Days and times are in {office.profile.time_zone} time."
+    return office.page("Export", table, filters=filters, lead=lead)
 
 
-def download_export(desk: Desk) -> Reply:
-    kind: Any = desk.key
-    period = desk.filter(_period_form(desk))
-    chunks = desk.shop.exports.csv(kind, since=period["since"], until=day_after(period["until"]))
+def download_export(office: Office) -> Reply:
+    kind: Any = office.key
+    period = office.filter(_period_form(office))
+    chunks = office.shop.exports.csv(kind, since=period["since"], until=day_after(period["until"]))
     first = next(chunks, b"")  # so that a refusal is a page, and not a broken file
-    return download(desk, f"{kind}.csv", "text/csv", chain([first], chunks))
+    return download(office, f"{kind}.csv", "text/csv", chain([first], chunks))
 
 
-def _import(desk: Desk, kind: str, content: bytes, *, dry_run: bool) -> ImportSummary:
+def _import(office: Office, kind: str, content: bytes, *, dry_run: bool) -> ImportSummary:
     if kind not in _IMPORTS:
         raise NotFound("There is no such import.")
-    summary: ImportSummary = getattr(desk.shop.imports, kind)(content, dry_run=dry_run)
+    summary: ImportSummary = getattr(office.shop.imports, kind)(content, dry_run=dry_run)
     return summary
 
 

@@ -2,9 +2,9 @@
 
 from tillwright.notifications.endpoints import Webhook
 from tillwright.web.admin.blocks import Badge, Do, Link, Right, Table, at
-from tillwright.web.admin.desk import Desk, Reply, action
 from tillwright.web.admin.fields import Field, Section, check, commas, needed
-from tillwright.web.admin.records import Layout, Records
+from tillwright.web.admin.list_pages import Layout, ListPages
+from tillwright.web.admin.office import Office, Reply, action
 from tillwright.web.admin.submissions import Done
 
 _ENDPOINT = (
@@ -15,16 +15,16 @@ _ENDPOINT = (
 )
 
 
-def replay(desk: Desk) -> Reply:
-    delivery = desk.shop.webhooks.replay(desk.key)
+def replay(office: Office) -> Reply:
+    delivery = office.shop.webhooks.replay(office.key)
     return Done(at("/admin/webhooks/edit", id=delivery.endpoint_id), "It will be sent again.")
 
 
-def _log(desk: Desk, webhook: Webhook) -> Layout:
-    found = desk.shop.webhooks.deliveries(webhook.id, cursor=desk.cursor, limit=30)
+def _log(office: Office, webhook: Webhook) -> Layout:
+    found = office.shop.webhooks.deliveries(webhook.id, cursor=office.cursor, limit=30)
     rows = [
         (
-            Link(delivery.event_type, None, desk.when(delivery.created_at)),
+            Link(delivery.event_type, None, office.when(delivery.created_at)),
             Badge(delivery.state),
             delivery.error or delivery.status_code,
             delivery.attempts,
@@ -36,17 +36,17 @@ def _log(desk: Desk, webhook: Webhook) -> Layout:
     return {"below": [Table(heads, rows, "Nothing has been sent lately.", "Deliveries", found.next_cursor)]}
 
 
-_WEBHOOKS = Records(
+_WEBHOOKS = ListPages(
     path="/admin/webhooks",
     title="Webhooks",
     noun="webhook",
     group="webhooks",
     name="url",
     lead="Tell other systems when something happens in the shop.",
-    start=lambda desk: {"active": True, "events": ["*"]},
-    sections=lambda desk, new: [Section("", _ENDPOINT)],
+    start=lambda office: {"active": True, "events": ["*"]},
+    sections=lambda office, new: [Section("", _ENDPOINT)],
     heads=["Address", "Description", "Events", "Status"],
-    row=lambda desk, hook: (hook.description, ", ".join(hook.events), Badge("active" if hook.active else "off")),
+    row=lambda office, hook: (hook.description, ", ".join(hook.events), Badge("active" if hook.active else "off")),
     around=_log,
     deleting="Nothing more is sent to it.",
 )

@@ -5,8 +5,8 @@ from types import MappingProxyType
 
 from tillwright.orders.reasons import in_words
 from tillwright.orders.views import Order
-from tillwright.outbox.events import Event
 from tillwright.pricing import Area
+from tillwright.runtime.outbox.events import Event
 from tillwright.web.admin.fields import countries
 
 _STATES = MappingProxyType(

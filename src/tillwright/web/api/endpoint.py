@@ -15,12 +15,12 @@ import msgspec
 
 from tillwright.errors import InvalidInput, NotSignedIn
 from tillwright.facade.binding import UseCase
-from tillwright.fields import Record
-from tillwright.paging import Cursor, Limit, Page, page_of_all
+from tillwright.runtime.paging import Cursor, Limit, Page, page_of_all
+from tillwright.runtime.validation import Checker, wire_type
 from tillwright.shop import Shop
 from tillwright.staff import keys
 from tillwright.staff.permissions import Permission
-from tillwright.validation import Checker, wire_type
+from tillwright.values.fields import Record
 from tillwright.web.edge import SLASH
 from tillwright.web.site import AnyRequest, Pool, Site
 

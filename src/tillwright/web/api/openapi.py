@@ -9,10 +9,10 @@ import msgspec
 
 from tillwright import __version__
 from tillwright.carts.offers import OfferedQuote
-from tillwright.fields import IdempotencyKey
 from tillwright.inventory.placement import Shortage
-from tillwright.paging import Page
-from tillwright.validation import input_type
+from tillwright.runtime.paging import Page
+from tillwright.runtime.validation import input_type
+from tillwright.values.fields import IdempotencyKey
 from tillwright.web import problems
 from tillwright.web.api.endpoint import Endpoint
 

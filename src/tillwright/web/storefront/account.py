@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 
 from litestar import Response
 
-from tillwright.addresses import Address
 from tillwright.errors import InvalidInput, NotSignedIn, Refusal
+from tillwright.values.addresses import Address
 from tillwright.web.storefront import address_form as fields
 from tillwright.web.storefront import forms, signing_in
 from tillwright.web.storefront.forms import WHOLE_FORM, Form

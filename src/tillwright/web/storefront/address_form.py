@@ -10,10 +10,10 @@ import i18naddress
 import msgspec
 from babel import Locale
 
-from tillwright.addresses import Address, check_address, country_code, country_rules, place_of
 from tillwright.catalog.search import words
 from tillwright.errors import InvalidInput
-from tillwright.validation import checked
+from tillwright.runtime.validation import checked
+from tillwright.values.addresses import Address, check_address, country_code, country_rules, place_of
 from tillwright.web.storefront.forms import Form
 
 _POSTAL_NAMES = {"zip": "ZIP code", "pin": "PIN code", "eircode": "Eircode"}

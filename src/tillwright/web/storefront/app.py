@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from litestar import Litestar, Response
 
-from tillwright import templating
 from tillwright.errors import Refusal
+from tillwright.runtime import templating
 from tillwright.web import problems
 from tillwright.web.pages import Route, Visit, pages_app
 from tillwright.web.site import Pool, Site

@@ -9,7 +9,7 @@ from litestar import Response
 from tillwright.catalog.browse import ShownProduct
 from tillwright.catalog.types import Collection, Image
 from tillwright.errors import Refusal
-from tillwright.paging import Page
+from tillwright.runtime.paging import Page
 from tillwright.web.storefront import forms, variants
 from tillwright.web.storefront.forms import Form
 from tillwright.web.storefront.shopper import Shopper

@@ -5,10 +5,10 @@ from typing import Any
 
 from litestar import Response
 
-from tillwright.addresses import Address, check_email
 from tillwright.carts.details import ShippingOption
 from tillwright.carts.views import Cart
 from tillwright.errors import InvalidInput
+from tillwright.values.addresses import Address, check_email
 from tillwright.web.storefront import address_form
 from tillwright.web.storefront.forms import WHOLE_FORM, Form
 from tillwright.web.storefront.shopper import Shopper

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Self
 
 from tillwright.errors import InvalidInput, Refusal
-from tillwright.fields import MAX_QUANTITY
+from tillwright.values.fields import MAX_QUANTITY
 from tillwright.web import problems
 from tillwright.web.pages import Visit
 

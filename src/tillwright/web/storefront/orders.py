@@ -6,8 +6,8 @@ from urllib.parse import quote
 from litestar import Response
 
 from tillwright.errors import InvalidInput, NotFound, Refusal
-from tillwright.fields import Units
 from tillwright.returns.dossier import ShopperOrder
+from tillwright.values.fields import Units
 from tillwright.web.storefront import forms
 from tillwright.web.storefront.forms import WHOLE_FORM, Form
 from tillwright.web.storefront.shopper import Shopper, SignInFirst

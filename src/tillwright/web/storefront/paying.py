@@ -21,7 +21,7 @@ from tillwright.errors import (
     TooManyAttempts,
     Unavailable,
 )
-from tillwright.fields import MAX_TOTAL
+from tillwright.values.fields import MAX_TOTAL
 from tillwright.web import problems
 from tillwright.web.storefront import checkout, forms, orders
 from tillwright.web.storefront.forms import WHOLE_FORM, Form

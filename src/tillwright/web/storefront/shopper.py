@@ -9,12 +9,12 @@ from litestar import Response
 
 from tillwright.accounts.account import Account
 from tillwright.accounts.sessions import Session
-from tillwright.addresses import Address
 from tillwright.carts.views import Cart
 from tillwright.customers.tokens import LIFETIMES
 from tillwright.errors import InvalidInput, NotFound, NotSignedIn
 from tillwright.invoices.presentation import formats
-from tillwright.money import format_money
+from tillwright.values.addresses import Address
+from tillwright.values.money import format_money
 from tillwright.web.edge import SLASH
 from tillwright.web.pages import Visit
 from tillwright.web.storefront import address_form, theme, totals_seen

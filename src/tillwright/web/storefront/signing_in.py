@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 from litestar import Response
 
 from tillwright.accounts.sessions import Session
-from tillwright.addresses import check_email
 from tillwright.carts.views import Cart
 from tillwright.errors import NotSignedIn, Refusal
+from tillwright.values.addresses import check_email
 from tillwright.web.storefront import forms
 from tillwright.web.storefront.forms import Form
 from tillwright.web.storefront.shopper import Shopper, SignInFirst

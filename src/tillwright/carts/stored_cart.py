@@ -1,0 +1,146 @@
+"""A cart is one row, so that changing it is one write however many lines it has."""
+
+import secrets
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy import Table, Text, bindparam, select
+
+from tillwright.errors import NotFound
+from tillwright.pricing import Place
+from tillwright.runtime.db import Tx
+from tillwright.runtime.db.rules import VERSION_COLUMN
+from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata, present
+from tillwright.values.addresses import Address
+from tillwright.values.fields import Instant
+from tillwright.values.ids import unguessable_id
+
+_CONTACT_AND_DELIVERY = (
+    *("email", "name", "shipping_address", "shipping_place", "billing_address"),
+    *("shipping_method", "pickup_point", "note"),
+)
+
+
+class Line(Struct, frozen=True, array_like=True):
+    id: str
+    sku: str
+    title: str  # to name it by, should the product be deleted
+    quantity: int
+    price_when_added: int | None  # shown, never charged
+    added_at: Instant
+
+
+class Contents(Struct, frozen=True, omit_defaults=True):
+    lines: tuple[Line, ...] = ()
+    codes: tuple[str, ...] = ()
+    email: str | None = None  # a customer's own is not copied here, so that the cart follows a change to it
+    name: str | None = None
+    shipping_address: Address | None = None
+    shipping_place: Place | None = None
+    billing_address: Address | None = None
+    shipping_method: str | None = None
+    pickup_point: str | None = None
+    note: str | None = None
+    metadata: dict[str, str] = {}
+    from_address_book: tuple[Address, ...] = ()
+    round: str = ""  # random, and new after each order, so that a page from before the order is known for one
+    last_order: tuple[str, str] | None = None  # its round and its id
+
+    def contact_and_delivery(self) -> dict[str, object]:
+        return {field: getattr(self, field) for field in _CONTACT_AND_DELIVERY}
+
+
+carts = Table(
+    "carts",
+    metadata,
+    column("id", Key, primary_key=True),
+    column("customer_id", Key, nullable=True),
+    column("currency", Text),
+    column("open_checkouts", Json(tuple[str, ...])),  # one, except just after two carts were merged
+    column("active_at", Moment, index=True),  # to ten minutes, so that most edits leave the index alone
+    column("email", Key, nullable=True),  # in lower case
+    column("contents", Json(Contents)),
+    present("carts", "customer_id", unique=True),
+    present("carts", "email"),
+)
+_c = carts.c
+_CART = select(_c.id, _c.customer_id, _c.currency, _c.open_checkouts, _c.contents, VERSION_COLUMN)
+_BY_ID = _CART.where(_c.id == bindparam("cart"))
+_LOCKED = _BY_ID.with_for_update(of=carts, key_share=True)
+_OF_CUSTOMER = select(_c.id).where(_c.customer_id == bindparam("customer"))
+
+
+@dataclass(slots=True)
+class StoredCart:
+    id: str
+    customer_id: str | None
+    currency: str
+    open_checkouts: tuple[str, ...] = ()
+    contents: Contents = Contents()  # noqa: RUF009
+
+    def change(self, **changes: object) -> None:
+        self.contents = replace(self.contents, **changes)
+
+    def set_currency(self, currency: str) -> None:
+        if currency != self.currency:
+            self.currency = currency
+            self.change(lines=tuple(replace(line, price_when_added=None) for line in self.contents.lines))
+
+    def remove_ordered(self, order_id: str, ordered: Mapping[str, int]) -> None:
+        """Keeps only the goods added since the checkout began: the next person at this browser may be another."""
+        left = (replace(line, quantity=line.quantity - ordered.get(line.sku, 0)) for line in self.contents.lines)
+        lines = tuple(line for line in left if line.quantity > 0)
+        self.contents = Contents(lines, round=_new_round(), last_order=(self.contents.round, order_id))
+
+    def follow_address_book(self, book: Collection[Address]) -> None:
+        """Forgets an address that was taken from the book, and has since been changed or removed there."""
+        gone = [address for address in self.contents.from_address_book if address not in book]
+        if self.contents.shipping_address in gone:
+            self.change(shipping_address=None, shipping_place=None)
+        if self.contents.billing_address in gone:
+            self.change(billing_address=None)
+
+
+def new(customer_id: str | None, currency: str) -> StoredCart:
+    return StoredCart(unguessable_id("cart"), customer_id, currency, (), Contents(round=_new_round()))
+
+
+def _new_round() -> str:
+    return secrets.token_hex(6)
+
+
+def find(tx: Tx, cart_id: str, *, lock: bool = False) -> StoredCart | None:
+    row = tx.one(_LOCKED if lock else _BY_ID, cart=cart_id)
+    if row is None:
+        return None
+    *cart, tx.rules_version = row
+    return StoredCart(*cart)
+
+
+def require(tx: Tx, cart_id: str, customer_id: str | None, *, lock: bool = False) -> StoredCart:
+    """A guest's cart opens to its id, a customer's only to that customer."""
+    cart = find(tx, cart_id, lock=lock)
+    if cart is None or cart.customer_id not in (None, customer_id):
+        raise NotFound("There is no such cart.")
+    return cart
+
+
+def id_for_customer(tx: Tx, customer_id: str) -> str | None:
+    cart_id: str | None = tx.scalar(_OF_CUSTOMER, customer=customer_id)
+    return cart_id
+
+
+def save(tx: Tx, cart: StoredCart, *, is_new: bool = False) -> None:
+    values = {
+        "currency": cart.currency,
+        "open_checkouts": cart.open_checkouts,
+        "active_at": tx.now.replace(minute=tx.now.minute // 10 * 10, second=0, microsecond=0),
+        "email": cart.contents.email and cart.contents.email.lower(),
+        "contents": cart.contents,
+    }
+    if is_new:
+        tx.insert(carts, id=cart.id, customer_id=cart.customer_id, **values)
+    else:
+        tx.update(carts, cart.id, **values)

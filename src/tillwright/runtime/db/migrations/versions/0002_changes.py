@@ -1,0 +1,46 @@
+"""Written by `make migration` from the tables. Changes to rows are in `steps_0002`."""
+
+import sqlalchemy as sa
+from alembic import op
+
+from tillwright.runtime.db.migrations import steps
+
+revision = "0002"
+down_revision = "0001"
+
+KEY = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+MOMENT = sa.DateTime(timezone=True).with_variant(sa.Text(), "sqlite")
+
+
+def upgrade() -> None:
+    steps.run(revision, "before")
+    steps.report("Changing tables.")
+    op.create_table(
+        "listed_names",
+        sa.Column("kind", KEY, nullable=False),
+        sa.Column("folded", KEY, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("defined", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("kind", "folded", name=op.f("pk_listed_names")),
+    )
+    op.create_table(
+        "subscriber_backlogs",
+        sa.Column("subscriber", KEY, nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("tried_at", MOMENT, nullable=False),
+        sa.PrimaryKeyConstraint("subscriber", name=op.f("pk_subscriber_backlogs")),
+    )
+    with op.batch_alter_table("customers", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("unproven", sa.Boolean(), server_default=sa.false(), nullable=False))
+
+    with op.batch_alter_table("daily_sales", schema=None) as batch_op:
+        batch_op.alter_column("ordered", existing_type=sa.BIGINT(), type_=sa.Text(), existing_nullable=False)
+        batch_op.alter_column("credited", existing_type=sa.BIGINT(), type_=sa.Text(), existing_nullable=False)
+
+    with op.batch_alter_table("tax_rates", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("first_place", KEY, server_default="", nullable=False))
+        batch_op.create_index(batch_op.f("ix_tax_rates_first_place"), ["first_place"], unique=False)
+
+    steps.run(revision, "after")
