@@ -16,12 +16,12 @@ from pathlib import Path
 
 from PIL import Image
 from reading import read_everything
+from tillwright.clock import ManualClock
+from tillwright.db.migrate import FORMAT
 
 from benchmarks.postgres import postgres_program, postgres_server
 from tests.after_sale.steps import inspected, intent, paid_too_late
 from tests.support.market import ADDRESS, open_market, units
-from tillwright.clock import ManualClock
-from tillwright.db.migrate import FORMAT
 
 FOLDER = Path(__file__).with_name("shop_0001")
 PASSWORD = "a long password"

@@ -3,10 +3,13 @@
 import asyncio
 import gc
 import logging
+import os
 import socket
 import sys
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
@@ -27,6 +30,7 @@ from tillwright.web.edge import ASGI
 DRAIN_SECONDS = 30
 _OPEN_FILES = 65536
 _SANDBOX_PATH = "/sandbox"
+_METRICS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 
 
 def listen(host: str, port: int, shared: bool = False) -> socket.socket:
@@ -78,7 +82,8 @@ def serve(
     sockets = [_for_workers(listener) if workers > 1 else listener]
     click.echo(greeting)
     if workers > 1:
-        Multiprocess(config, sockets=sockets).run()
+        with _shared_metrics():
+            Multiprocess(config, sockets=sockets).run()
         return
     server = uvicorn.Server(config)
     try:
@@ -93,6 +98,20 @@ def _open(settings: Settings, pricing: str | None) -> Shop:
     options = pricing_options(pricing)
     options["settings"] = settings
     return Shop.open(**options)
+
+
+@contextmanager
+def _shared_metrics() -> Iterator[None]:
+    """Workers started in this block count into one folder, so that any of them can report for all."""
+    if os.environ.get(_METRICS_FOLDER):
+        yield
+        return
+    with TemporaryDirectory(prefix="tillwright-metrics-") as folder:
+        os.environ[_METRICS_FOLDER] = folder
+        try:
+            yield
+        finally:
+            del os.environ[_METRICS_FOLDER]
 
 
 def _allow_many_connections() -> None:

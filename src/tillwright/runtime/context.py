@@ -1,10 +1,8 @@
 """What every use case is given as its first argument."""
 
-from collections import Counter
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from threading import Lock
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
 
 from tillwright.runtime.clock import Clock
 from tillwright.runtime.db import Database, Tx
@@ -26,12 +24,11 @@ class Context:
     stages: "tuple[Stage, ...]"
     tax_provider: "TaxProvider | None"
     actor: str | None = None  # the member of staff or API key at work; None for shoppers and jobs
-    counts: Counter[tuple[str, str]] = field(default_factory=Counter)  # since this process began, for metrics
-    _counting: Lock = field(default_factory=Lock)
 
-    def tally(self, name: str, label: str) -> None:
-        with self._counting:
-            self.counts[name, label] += 1
+    def tally(self, name: Literal["checkout_refused"], label: str) -> None:
+        from tillwright.runtime.metrics import ShopMetrics  # slow to import, and most commands count nothing
+
+        ShopMetrics(self.db).count(name, label)
 
     def read(self) -> AbstractContextManager[Tx]:
         """A consistent view that cannot write."""
