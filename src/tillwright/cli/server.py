@@ -25,7 +25,7 @@ from tillwright.errors import SetupError
 from tillwright.runtime.settings import Settings
 from tillwright.shop import Shop
 from tillwright.web.app import create_app
-from tillwright.web.edge import ASGI
+from tillwright.web.asgi import ASGI
 
 DRAIN_SECONDS = 30
 _OPEN_FILES = 65536

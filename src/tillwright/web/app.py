@@ -8,7 +8,8 @@ from typing import Any
 from tillwright.shop import Shop
 from tillwright.web import health
 from tillwright.web.api import app as api
-from tillwright.web.edge import ASGI, Edge, local_path
+from tillwright.web.asgi import ASGI, local_path
+from tillwright.web.edge import Edge
 from tillwright.web.metrics import Metrics
 from tillwright.web.site import Site
 

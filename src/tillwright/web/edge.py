@@ -3,8 +3,7 @@
 import random
 import re
 import time
-from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
+from typing import Any
 
 import structlog
 
@@ -12,19 +11,14 @@ from tillwright.errors import InvalidInput, Refusal, Unavailable
 from tillwright.runtime.logs import log
 from tillwright.web import causes, health, problems
 from tillwright.web.admission import Admission
+from tillwright.web.asgi import ASGI, keep_escaped_slashes, local_path
 from tillwright.web.caller import Caller, Dropped, current
 from tillwright.web.load import Load
+from tillwright.web.metrics import Metrics
 from tillwright.web.site import Site
 
-if TYPE_CHECKING:
-    from tillwright.web.metrics import Metrics
-
-ASGI = Any
 Headers = list[tuple[bytes, bytes]]
-# Routing sees decoded paths, so a slash inside a SKU travels as this character, which no SKU holds.
-SLASH = "\x1f"
 CLIENT_LEFT = 499  # nginx's status for this. It is logged, and never sent
-_ESCAPED_SLASH = re.compile("%2[fF]")
 _SAFE_ID = re.compile(rb"[\w.-]{1,64}")
 _PREFLIGHT = (
     (b"access-control-allow-methods", b"GET, POST, PATCH, DELETE"),
@@ -33,13 +27,8 @@ _PREFLIGHT = (
 )
 
 
-def local_path(scope: dict[str, Any]) -> str:
-    """The path below wherever the app is mounted."""
-    return str(scope["path"]).removeprefix(scope.get("root_path", ""))
-
-
 class Edge:
-    def __init__(self, app: ASGI, site: Site, metrics: "Metrics") -> None:
+    def __init__(self, app: ASGI, site: Site, metrics: Metrics) -> None:
         self._app, self._site, self._metrics = app, site, metrics
         self._load, self._admission = Load(limit_clients=site.shop.ctx.throttle.enabled), Admission(site)
 
@@ -84,7 +73,7 @@ class Edge:
             if is_store and scope["method"] == "OPTIONS" and b"access-control-request-method" in given:
                 await _reply(send, 204, list(_PREFLIGHT))
             else:
-                _keep_escaped_slashes(scope)
+                keep_escaped_slashes(scope)
                 await self._app(scope, caller.receive, send)
         except Refusal as refusal:  # from before any handler was reached
             await _refuse(send, refusal, given)
@@ -108,13 +97,6 @@ class Edge:
             exposed = (b"access-control-expose-headers", b"Retry-After, X-Request-Id")
             headers += [(b"access-control-allow-origin", origin), exposed]
         return headers
-
-
-def _keep_escaped_slashes(scope: dict[str, Any]) -> None:
-    raw = (scope.get("raw_path") or b"").decode("latin-1")
-    for segment in raw.split("/") if "%" in raw else ():
-        if _ESCAPED_SLASH.search(segment):
-            scope["path"] = scope["path"].replace(f"/{unquote(segment)}", f"/{unquote(segment).replace('/', SLASH)}")
 
 
 async def _refuse(send: ASGI, refusal: Refusal, given: dict[bytes, bytes]) -> None:

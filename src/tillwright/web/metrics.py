@@ -10,7 +10,7 @@ from prometheus_client.core import GaugeMetricFamily
 from tillwright.audit import vitals
 from tillwright.audit.vitals import Vital
 from tillwright.runtime.metrics import ShopMetrics
-from tillwright.web.api.endpoint import admin_shop
+from tillwright.web.bearer import admin_shop
 from tillwright.web.site import AnyRequest, Site
 
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})

@@ -25,7 +25,7 @@ from tillwright import profile
 from tillwright.errors import Refusal
 from tillwright.runtime.logs import log
 from tillwright.web import problems
-from tillwright.web.edge import ASGI, SLASH
+from tillwright.web.asgi import ASGI, SLASH
 from tillwright.web.site import AnyRequest, Pool, Site
 
 T = TypeVar("T")

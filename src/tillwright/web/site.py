@@ -1,6 +1,6 @@
 """What the API and the pages share: the shop, threads to call it on, and who is calling."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
@@ -35,6 +35,11 @@ class Site:
     async def run(self, work: Callable[[], T], pool: Pool = "quick") -> T:
         """Runs blocking work off the event loop. Separate pools keep a slow Stripe from holding up carts."""
         return await caller.current.get().run(work, self._pools[pool])
+
+    async def stream(self, pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
+        """Makes each piece of a download off the event loop."""
+        while (piece := await self.run(lambda: next(pieces, None), "heavy")) is not None:
+            yield piece
 
     def api_key(self, token: str, needs: Permission) -> ApiKey:
         """Reads the database, so call it inside `run`."""

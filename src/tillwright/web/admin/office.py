@@ -22,7 +22,6 @@ from tillwright.web.admin import roles
 from tillwright.web.admin.blocks import Card, Go, Table, at
 from tillwright.web.admin.forms import Form, Values, digest, tidy
 from tillwright.web.admin.submissions import Done, once
-from tillwright.web.api.transferring import streamed
 from tillwright.web.pages import Route, Visit
 from tillwright.web.site import Pool
 
@@ -145,7 +144,7 @@ def everything(list_page: Callable[..., Page[T]]) -> Iterator[T]:
 
 def download(office: Office, name: str, media_type: str, content: Iterable[bytes]) -> Response[Any]:
     headers = {"content-disposition": f'attachment; filename="{name}"', "cache-control": "no-store"}
-    return Stream(streamed(office.visit.site, iter(content)), media_type=media_type, headers=headers)
+    return Stream(office.visit.site.stream(iter(content)), media_type=media_type, headers=headers)
 
 
 def foreign_page(html: str) -> Response[Any]:

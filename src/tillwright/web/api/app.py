@@ -12,7 +12,8 @@ from litestar.handlers import HTTPRouteHandler
 from tillwright.catalog import media
 from tillwright.web import problems
 from tillwright.web.api import admin, notifying, openapi, store, transferring
-from tillwright.web.api.endpoint import Endpoint, admin_shop
+from tillwright.web.api.endpoint import Endpoint
+from tillwright.web.bearer import admin_shop
 from tillwright.web.site import AnyRequest, Site
 
 MAX_BODY_BYTES = 2 * 2**20

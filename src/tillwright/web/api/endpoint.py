@@ -13,15 +13,15 @@ from typing import Any, Literal, get_origin
 
 import msgspec
 
-from tillwright.errors import InvalidInput, NotSignedIn
+from tillwright.errors import InvalidInput
 from tillwright.facade.binding import UseCase
 from tillwright.runtime.paging import Cursor, Limit, Page, page_of_all
 from tillwright.runtime.validation import Checker, wire_type
-from tillwright.shop import Shop
 from tillwright.staff import keys
 from tillwright.staff.permissions import Permission
 from tillwright.values.fields import Record
-from tillwright.web.edge import SLASH
+from tillwright.web.asgi import SLASH
+from tillwright.web.bearer import admin_shop, bearer
 from tillwright.web.site import AnyRequest, Pool, Site
 
 
@@ -135,18 +135,3 @@ class Endpoint:
 def _page(whole: list[Any] | Page[Any], limit: int | None, cursor: str | None) -> Page[Any]:
     items = whole.items if isinstance(whole, Page) else whole
     return page_of_all({str(place): item for place, item in enumerate(items)}, limit or len(items), cursor)
-
-
-def bearer(request: AnyRequest, *, required: bool) -> str | None:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer" and token.strip():
-        return token.strip()
-    if required:
-        raise NotSignedIn("This call needs an `Authorization: Bearer` header.")
-    return None
-
-
-def admin_shop(site: Site, request: AnyRequest, needs: Permission) -> Shop:
-    """The shop, acting as the request's API key. Reads the database, so call it inside `Site.run`."""
-    key = site.api_key(bearer(request, required=True) or "", needs)
-    return site.acting_as(f"key: {key.name}")

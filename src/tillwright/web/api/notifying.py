@@ -9,8 +9,9 @@ from tillwright.facade.notifying import Invoices, Mail, Webhooks
 from tillwright.notifications.letters import unsubscribe_page
 from tillwright.notifications.mailing import ONE_CLICK_PATH
 from tillwright.web.api.admin import ORDER, ROOT, resource
-from tillwright.web.api.endpoint import Endpoint, admin_shop
+from tillwright.web.api.endpoint import Endpoint
 from tillwright.web.api.openapi import refusals
+from tillwright.web.bearer import admin_shop
 from tillwright.web.site import AnyRequest, Site
 
 ENDPOINTS = (

@@ -1,6 +1,5 @@
 """Imports take a file as the request's body, and exports stream theirs."""
 
-from collections.abc import AsyncIterator, Iterator
 from typing import Any, get_args
 
 import msgspec
@@ -15,7 +14,8 @@ from tillwright.transfer.imports.report import ImportSummary
 from tillwright.transfer.kinds import ExportKind, ImportKind, Period
 from tillwright.web.api import openapi
 from tillwright.web.api.admin import ROOT
-from tillwright.web.api.endpoint import Endpoint, admin_shop
+from tillwright.web.api.endpoint import Endpoint
+from tillwright.web.bearer import admin_shop
 from tillwright.web.site import AnyRequest, Site
 
 # By POST, to keep the email address out of URLs and so out of logs.
@@ -81,11 +81,6 @@ def _asked(request: AnyRequest, kinds: Any, *known: str) -> tuple[Any, dict[str,
     return kind, query
 
 
-async def streamed(site: Site, pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
-    while (piece := await site.run(lambda: next(pieces, None), "heavy")) is not None:
-        yield piece
-
-
 def handlers(site: Site) -> list[HTTPRouteHandler]:
     @post(f"{ROOT}/imports/{{kind:str}}", status_code=200, request_max_body_size=MAX_BYTES)
     async def run_import(request: AnyRequest) -> ImportSummary:
@@ -102,6 +97,6 @@ def handlers(site: Site) -> list[HTTPRouteHandler]:
         acting = await site.run(lambda: admin_shop(site, request, "download"))
         kind, query = _asked(request, ExportKind, "since", "until", "period")
         headers = {"content-disposition": f'attachment; filename="{kind}.csv"', "cache-control": "no-store"}
-        return Stream(streamed(site, acting.exports.csv(kind, **query)), media_type="text/csv", headers=headers)
+        return Stream(site.stream(acting.exports.csv(kind, **query)), media_type="text/csv", headers=headers)
 
     return [run_import, run_export]

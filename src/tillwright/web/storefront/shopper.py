@@ -15,7 +15,7 @@ from tillwright.errors import InvalidInput, NotFound, NotSignedIn
 from tillwright.invoices.presentation import formats
 from tillwright.values.addresses import Address
 from tillwright.values.money import format_money
-from tillwright.web.edge import SLASH
+from tillwright.web.asgi import SLASH
 from tillwright.web.pages import Visit
 from tillwright.web.storefront import address_form, theme, totals_seen
 from tillwright.web.storefront.forms import Form
