@@ -1,7 +1,7 @@
 """Strict checking of input against its annotation, the same for the library and the API."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, reduce
 from operator import or_
@@ -46,6 +46,18 @@ class PatchOf:
 
     record: type[msgspec.Struct]
     without: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in self.record.__struct_fields__ if name not in self.without]
+
+    def only(self, names: Collection[str]) -> "PatchOf":
+        return PatchOf(self.record, (*self.without, *(name for name in self.names if name not in names)))
+
+
+def patch_of(annotation: Any) -> PatchOf | None:
+    marker = get_args(annotation)[1] if get_origin(annotation) is Annotated else None
+    return marker if isinstance(marker, PatchOf) else None
 
 
 @cache
@@ -94,8 +106,7 @@ def _input_struct(stored: type[msgspec.Struct]) -> type[msgspec.Struct]:
 
 def wire_type(annotation: Any) -> Any:
     """The type that JSON for this annotation is decoded as."""
-    marker = get_args(annotation)[1] if get_origin(annotation) is Annotated else None
-    return _patch_type(marker) if isinstance(marker, PatchOf) else annotation
+    return _patch_type(patch) if (patch := patch_of(annotation)) else annotation
 
 
 class Checker:

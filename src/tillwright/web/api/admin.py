@@ -1,7 +1,6 @@
 """`/api/admin`: everything staff can do, for the holder of an API key."""
 
 from functools import partial
-from typing import Any
 
 from tillwright.facade.after_sale import Orders, Refunds, Returns, Shipments
 from tillwright.facade.operations import Alerts, Events, Jobs
@@ -18,7 +17,6 @@ from tillwright.facade.setup import (
     Skus,
     TaxRates,
 )
-from tillwright.staff.permissions import Permission
 from tillwright.web.api.endpoint import Endpoint
 
 ROOT = "/api/admin"
@@ -31,40 +29,48 @@ ORDER, SHIPMENT, RETURN = (
 _act = partial(Endpoint, "POST", pool="provider")
 
 
-def resource(name: str, key: str, group: Any, needs: Permission | None = None) -> list[Endpoint]:
-    """Whichever of list, create, get, update and delete the group has."""
-    many, one = f"{ROOT}/{name}", f"{ROOT}/{name}/{{{key}}}"
-    shapes: dict[str, tuple[Any, str]] = {
-        "list": ("GET", many),
-        "create": ("POST", many),
-        "get": ("GET", one),
-        "update": ("PATCH", one),
-        "delete": ("DELETE", one),
-    }
-    return [
-        Endpoint(method, path, getattr(group, action), creates=action == "create", needs=needs)
-        for action, (method, path) in shapes.items()
-        if hasattr(group, action)
-    ]
-
-
 ENDPOINTS = (
     Endpoint("GET", f"{ROOT}/shop", Profile.get, needs="manage"),
     Endpoint("PATCH", f"{ROOT}/shop", Profile.update, needs="manage"),
-    *resource("locations", "code", Locations),
-    *resource("products", "product_id", Products),
+    Endpoint("GET", f"{ROOT}/locations", Locations.list),
+    Endpoint("POST", f"{ROOT}/locations", Locations.create, creates=True),
+    Endpoint("PATCH", ROOT + "/locations/{code}", Locations.update),
+    Endpoint("GET", f"{ROOT}/products", Products.list),
+    Endpoint("POST", f"{ROOT}/products", Products.create, creates=True),
+    Endpoint("GET", ROOT + "/products/{product_id}", Products.get),
+    Endpoint("PATCH", ROOT + "/products/{product_id}", Products.update),
+    Endpoint("DELETE", ROOT + "/products/{product_id}", Products.delete),
     Endpoint("POST", ROOT + "/products/{product_id}/variants", Products.add_variant, creates=True),
-    *resource("collections", "slug", Collections),
-    *resource("skus", "sku", Skus),
+    Endpoint("GET", f"{ROOT}/collections", Collections.list),
+    Endpoint("POST", f"{ROOT}/collections", Collections.create, creates=True),
+    Endpoint("GET", ROOT + "/collections/{slug}", Collections.get),
+    Endpoint("PATCH", ROOT + "/collections/{slug}", Collections.update),
+    Endpoint("DELETE", ROOT + "/collections/{slug}", Collections.delete),
+    Endpoint("GET", f"{ROOT}/skus", Skus.list),
+    Endpoint("GET", ROOT + "/skus/{sku}", Skus.get),
+    Endpoint("PATCH", ROOT + "/skus/{sku}", Skus.update),
+    Endpoint("DELETE", ROOT + "/skus/{sku}", Skus.delete),
     Endpoint("POST", ROOT + "/skus/{sku}/adjustments", Skus.adjust_stock, creates=True),
     Endpoint("POST", ROOT + "/skus/{sku}/transfers", Skus.transfer_stock, creates=True),
     Endpoint("GET", ROOT + "/skus/{sku}/movements", Skus.movements),
     Endpoint("POST", f"{ROOT}/tax-class-changes", Skus.set_tax_class, pool="heavy"),
     Endpoint("GET", f"{ROOT}/tax-classes", TaxRates.classes),
     Endpoint("POST", f"{ROOT}/tax-classes", TaxRates.add_class, creates=True),
-    *resource("tax-rates", "rate_id", TaxRates),
-    *resource("shipping-methods", "code", ShippingMethods),
-    *resource("promotions", "promotion_id", Promotions),
+    Endpoint("GET", f"{ROOT}/tax-rates", TaxRates.list),
+    Endpoint("POST", f"{ROOT}/tax-rates", TaxRates.create, creates=True),
+    Endpoint("GET", ROOT + "/tax-rates/{rate_id}", TaxRates.get),
+    Endpoint("PATCH", ROOT + "/tax-rates/{rate_id}", TaxRates.update),
+    Endpoint("DELETE", ROOT + "/tax-rates/{rate_id}", TaxRates.delete),
+    Endpoint("GET", f"{ROOT}/shipping-methods", ShippingMethods.list),
+    Endpoint("POST", f"{ROOT}/shipping-methods", ShippingMethods.create, creates=True),
+    Endpoint("GET", ROOT + "/shipping-methods/{code}", ShippingMethods.get),
+    Endpoint("PATCH", ROOT + "/shipping-methods/{code}", ShippingMethods.update),
+    Endpoint("DELETE", ROOT + "/shipping-methods/{code}", ShippingMethods.delete),
+    Endpoint("GET", f"{ROOT}/promotions", Promotions.list),
+    Endpoint("POST", f"{ROOT}/promotions", Promotions.create, creates=True),
+    Endpoint("GET", ROOT + "/promotions/{promotion_id}", Promotions.get),
+    Endpoint("PATCH", ROOT + "/promotions/{promotion_id}", Promotions.update),
+    Endpoint("DELETE", ROOT + "/promotions/{promotion_id}", Promotions.delete),
     Endpoint("GET", ROOT + "/promotions/{promotion_id}/uses", Promotions.times_used),
     Endpoint("GET", ROOT + "/promotions/{promotion_id}/codes", Promotions.codes, needs="download"),
     Endpoint(
@@ -76,11 +82,16 @@ ENDPOINTS = (
     ),
     Endpoint("GET", f"{ROOT}/customer-groups", Customers.groups),
     Endpoint("POST", f"{ROOT}/customer-groups", Customers.add_group, creates=True),
-    *resource("customers", "customer_id", Customers),
+    Endpoint("GET", f"{ROOT}/customers", Customers.list),
+    Endpoint("POST", f"{ROOT}/customers", Customers.create, creates=True),
+    Endpoint("GET", ROOT + "/customers/{customer_id}", Customers.get),
+    Endpoint("PATCH", ROOT + "/customers/{customer_id}", Customers.update),
     Endpoint("POST", ROOT + "/customers/{customer_id}/tokens", Accounts.mint_session, creates=True),
-    *resource("keys", "key_id", Keys, needs="manage"),
+    Endpoint("GET", f"{ROOT}/keys", Keys.list, needs="manage"),
+    Endpoint("POST", f"{ROOT}/keys", Keys.create, creates=True, needs="manage"),
     Endpoint("DELETE", ROOT + "/keys/{key_id}", Keys.revoke, needs="manage"),
-    *resource("orders", "order_id", Orders),
+    Endpoint("GET", f"{ROOT}/orders", Orders.list),
+    Endpoint("GET", ORDER, Orders.get),
     Endpoint("GET", f"{ORDER}/timeline", Orders.timeline),
     Endpoint("GET", f"{ORDER}/explanation", Orders.explain),
     Endpoint("GET", f"{ORDER}/alerts", Alerts.for_order),
@@ -96,16 +107,23 @@ ENDPOINTS = (
     Endpoint("GET", SHIPMENT, Shipments.get),
     Endpoint("PATCH", SHIPMENT, Shipments.update_tracking, pool="provider"),
     Endpoint("DELETE", SHIPMENT, Shipments.discard, pool="provider"),
-    *(_act(f"{SHIPMENT}/{s}", getattr(Shipments, s)) for s in ("dispatch", "collect", "deliver", "lose", "reship")),
+    _act(f"{SHIPMENT}/dispatch", Shipments.dispatch),
+    _act(f"{SHIPMENT}/collect", Shipments.collect),
+    _act(f"{SHIPMENT}/deliver", Shipments.deliver),
+    _act(f"{SHIPMENT}/lose", Shipments.lose),
+    _act(f"{SHIPMENT}/reship", Shipments.reship),
     _act(f"{ORDER}/returns", Returns.create, creates=True),
     _act(f"{ORDER}/unannounced-returns", Returns.receive_unannounced, creates=True),
     Endpoint("POST", f"{ORDER}/unannounced-returns/preview", Returns.preview_unannounced, needs="view"),
     Endpoint("GET", f"{ROOT}/returns", Returns.list),
     Endpoint("GET", RETURN, Returns.get),
-    *(
-        _act(f"{RETURN}/{step}", getattr(Returns, step))
-        for step in ("approve", "reject", "ship", "receive", "inspect", "refund", "exchange")
-    ),
+    _act(f"{RETURN}/approve", Returns.approve),
+    _act(f"{RETURN}/reject", Returns.reject),
+    _act(f"{RETURN}/ship", Returns.ship),
+    _act(f"{RETURN}/receive", Returns.receive),
+    _act(f"{RETURN}/inspect", Returns.inspect),
+    _act(f"{RETURN}/refund", Returns.refund),
+    _act(f"{RETURN}/exchange", Returns.exchange),
     Endpoint("POST", f"{RETURN}/refund/preview", Returns.preview_refund, needs="view"),
     _act(f"{ORDER}/refunds", Refunds.create, creates=True),
     Endpoint("POST", f"{ORDER}/refunds/preview", Refunds.preview, needs="view"),

@@ -1,7 +1,8 @@
 """Maps a request onto a use case's parameters, and its result onto JSON.
 
 A parameter is filled from the path if the path names it. `idempotency_key`, `client` and, in the store API,
-`customer_id` come from headers. The rest are the query of a GET or DELETE, or else the body.
+`customer_id` come from headers. The rest are the query of a GET or DELETE, or else the body. In the store API
+they are only those that the endpoint `accepts`.
 """
 
 import inspect
@@ -9,14 +10,14 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, get_origin
+from typing import Annotated, Any, Literal, get_origin
 
 import msgspec
 
 from tillwright.errors import InvalidInput
 from tillwright.facade.binding import UseCase
 from tillwright.runtime.paging import Cursor, Limit, Page, page_of_all
-from tillwright.runtime.validation import Checker, wire_type
+from tillwright.runtime.validation import Changes, Checker, patch_of, wire_type
 from tillwright.staff import keys
 from tillwright.staff.permissions import Permission
 from tillwright.values.fields import Record
@@ -34,6 +35,7 @@ class Endpoint:
     pool: Pool = "quick"
     bearer_as: str | None = None  # the parameter that takes the bearer token itself
     needs: Permission | None = None  # in the admin API; by default `view` for a GET, and otherwise `change`
+    accepts: tuple[str, ...] = ()  # in the store API: the arguments, or the fields of a patch, that a shopper may send
 
     @property
     def is_admin(self) -> bool:
@@ -57,7 +59,21 @@ class Endpoint:
             self.bearer_as,
             self.is_admin or "customer_id",
         }
-        return [name for name in self.use_case.parameters if name not in elsewhere]
+        names = [name for name in self.use_case.parameters if name not in elsewhere]
+        return names if self.is_admin else self._open_to_shoppers(names)
+
+    def _open_to_shoppers(self, names: list[str]) -> list[str]:
+        patches = {name: patch for name in names if (patch := patch_of(self.use_case.hints[name]))}
+        if patches:
+            name, patch = next(iter(patches.items()))
+            inputs, known = [name], patch.names
+        else:
+            inputs, known = [name for name in names if name in self.accepts], names
+        if unknown := [name for name in self.accepts if name not in known]:
+            raise TypeError(f"{self.method} {self.path} accepts {unknown}, which its use case does not take.")
+        if missing := [name for name in names if name not in inputs and self.requires(name)]:
+            raise TypeError(f"{self.method} {self.path} does not accept {missing}, which its use case needs.")
+        return inputs
 
     @property
     def has_body(self) -> bool:
@@ -67,7 +83,7 @@ class Endpoint:
     def _pages_here(self) -> bool:
         """A list that its use case gives whole still takes `limit` and `cursor`, like every other."""
         is_list = get_origin(self.use_case.hints["return"]) in (list, Page)
-        return self.method == "GET" and is_list and "limit" not in self.inputs
+        return self.method == "GET" and is_list and "limit" not in self.use_case.parameters
 
     def requires(self, name: str) -> bool:
         parameter = self.use_case.parameters.get(name)
@@ -83,7 +99,10 @@ class Endpoint:
     def checker(self) -> Checker:
         case = self.use_case
         if self._whole_body:
-            return Checker(case.hints[self._whole_body])
+            body = case.hints[self._whole_body]
+            if not self.is_admin and (patch := patch_of(body)):
+                body = Annotated[Changes, patch.only(self.accepts)]
+            return Checker(body)
         fields: list[Any] = [
             (name, case.hints[name]) if self.requires(name) else (name, case.hints[name], case.parameters[name].default)
             for name in self.inputs

@@ -8,14 +8,18 @@ from litestar.handlers import HTTPRouteHandler
 from tillwright.facade.notifying import Invoices, Mail, Webhooks
 from tillwright.notifications.letters import unsubscribe_page
 from tillwright.notifications.mailing import ONE_CLICK_PATH
-from tillwright.web.api.admin import ORDER, ROOT, resource
+from tillwright.web.api.admin import ORDER, ROOT
 from tillwright.web.api.endpoint import Endpoint
 from tillwright.web.api.openapi import refusals
 from tillwright.web.bearer import admin_shop
 from tillwright.web.site import AnyRequest, Site
 
 ENDPOINTS = (
-    *resource("webhooks", "endpoint_id", Webhooks, needs="manage"),
+    Endpoint("GET", f"{ROOT}/webhooks", Webhooks.list, needs="manage"),
+    Endpoint("POST", f"{ROOT}/webhooks", Webhooks.create, creates=True, needs="manage"),
+    Endpoint("GET", ROOT + "/webhooks/{endpoint_id}", Webhooks.get, needs="manage"),
+    Endpoint("PATCH", ROOT + "/webhooks/{endpoint_id}", Webhooks.update, needs="manage"),
+    Endpoint("DELETE", ROOT + "/webhooks/{endpoint_id}", Webhooks.delete, needs="manage"),
     Endpoint("GET", ROOT + "/webhooks/{endpoint_id}/deliveries", Webhooks.deliveries, needs="manage"),
     Endpoint("POST", ROOT + "/webhook-deliveries/{delivery_id}/replay", Webhooks.replay, creates=True, needs="manage"),
     Endpoint("GET", f"{ORDER}/documents", Invoices.for_order),
