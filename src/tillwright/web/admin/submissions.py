@@ -1,26 +1,22 @@
 """Makes any form safe to send twice, on any node: the first claims it, and the second is given its outcome."""
 
 import hashlib
+import hmac
+import secrets
 import time
 from collections.abc import Callable
 from typing import TypeVar
 
 import msgspec
-from sqlalchemy import bindparam, select
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from tillwright.errors import Conflict, Refusal
 from tillwright.runtime.context import Context
-from tillwright.runtime.db.idempotency import idempotency_keys
-from tillwright.runtime.db.schema import upsert
+from tillwright.runtime.db.idempotency import UNFINISHED, Once
 
 T = TypeVar("T")
 WAIT_SECONDS = 30
-_SCOPE = "back office"
-_this = (idempotency_keys.c.scope == _SCOPE) & (idempotency_keys.c.key == bindparam("submission"))
-_CLAIM = upsert(idempotency_keys).on_conflict_do_nothing()
-_OUTCOME = select(idempotency_keys.c.result).where(_this)
-_FINISH = idempotency_keys.update().where(_this)
-_RELEASE = idempotency_keys.delete().where(_this)
+_NONCE_BYTES = 12
 
 
 class Done(msgspec.Struct, frozen=True):
@@ -34,44 +30,52 @@ class Done(msgspec.Struct, frozen=True):
 def once(ctx: Context, submission: object, work: Callable[[], Done | T]) -> Done | T:
     """`submission` is all that was sent, with the session's token. Anything but `Done` may be tried again."""
     sent = msgspec.json.encode(submission)
-    key = hashlib.sha256(sent).hexdigest()
-    if earlier := _claim(ctx, key):
-        return msgspec.json.decode(_masked(bytes.fromhex(earlier), sent), type=Done)
+    request = Once("back office", hashlib.sha256(sent).hexdigest(), None)
+    if earlier := _claim(ctx, request):
+        return _decrypt(earlier, sent)
     try:
         outcome = work()
     except Refusal:
-        _release(ctx, key)
-        raise
-    if isinstance(outcome, Done):
         with ctx.write() as tx:
-            tx.run(_FINISH, submission=key, result=_masked(msgspec.json.encode(outcome), sent).hex())
-    else:
-        _release(ctx, key)
+            request.release(tx)
+        raise
+    with ctx.write() as tx:
+        if isinstance(outcome, Done):
+            request.finish(tx, _encrypt(outcome, sent))
+        else:
+            request.release(tx)
     return outcome
 
 
-def _claim(ctx: Context, key: str) -> str | None:
+def _claim(ctx: Context, request: Once) -> str | None:
     """None once it is ours to carry out; otherwise the outcome that it already had."""
     deadline = time.monotonic() + WAIT_SECONDS
     while time.monotonic() < deadline:
         with ctx.read() as tx:
-            outcome: str | None = tx.scalar(_OUTCOME, submission=key)
-        if outcome:
-            return outcome
+            outcome = request.recall(tx)
         if outcome is None:
             with ctx.write() as tx:
-                if tx.run(_CLAIM, scope=_SCOPE, key=key, fingerprint="", result="", created_at=tx.now):
+                if request.claim(tx):
                     return None
+        elif outcome != UNFINISHED:
+            return outcome
         time.sleep(0.05)
     raise Conflict("This form was already sent and has not finished. Check its result before you send it again.")
 
 
-def _release(ctx: Context, key: str) -> None:
-    with ctx.write() as tx:
-        tx.run(_RELEASE, submission=key)
+def _cipher(sent: bytes) -> AESGCM:
+    """After a double click the browser shows only the second answer, so a new API key must be kept for it.
+
+    The cipher's key comes from the submission, which holds the session's token and is never stored.
+    """
+    return AESGCM(hmac.digest(b"outcome", sent, "sha256"))
 
 
-def _masked(outcome: bytes, sent: bytes) -> bytes:
-    """An outcome can hold a new API key, so it is stored under a pad that only the same submission gives."""
-    pad = hashlib.shake_256(sent).digest(len(outcome))
-    return bytes(a ^ b for a, b in zip(outcome, pad, strict=True))
+def _encrypt(outcome: Done, sent: bytes) -> str:
+    nonce = secrets.token_bytes(_NONCE_BYTES)
+    return (nonce + _cipher(sent).encrypt(nonce, msgspec.json.encode(outcome), None)).hex()
+
+
+def _decrypt(stored: str, sent: bytes) -> Done:
+    data = bytes.fromhex(stored)
+    return msgspec.json.decode(_cipher(sent).decrypt(data[:_NONCE_BYTES], data[_NONCE_BYTES:], None), type=Done)
