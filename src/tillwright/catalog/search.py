@@ -1,7 +1,6 @@
 """Finds products by the beginnings of their words, ignoring case and accents."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
@@ -12,7 +11,8 @@ from sqlalchemy import Select, bindparam, exists, func, literal_column, select, 
 from tillwright.catalog.tables import WITHDRAWN, product_terms, products, variants
 from tillwright.catalog.types import Product
 from tillwright.runtime.db import Row, Tx
-from tillwright.runtime.db.schema import among
+from tillwright.runtime.db.schema import among, prefix_end
+from tillwright.values.folding import without_case_or_accents
 
 MAX_WORDS = 8
 MAX_VARIANTS_ON_A_PAGE = 2_000
@@ -24,15 +24,10 @@ _term = product_terms.c.term
 _matches = select(_term).where(_term >= bindparam("start"), _term < bindparam("end")).limit(bindparam("cap"))
 _COUNT_MATCHES = select(func.count()).select_from(_matches.subquery())
 _WORD = re.compile(r"[^\W_]+")
-_LAST = "\U0010ffff"
-_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 def words(text: str) -> list[str]:
-    plain = (
-        text if text.isascii() else unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-    )
-    return [word[:40] for word in _WORD.findall(plain.casefold())]
+    return [word[:40] for word in _WORD.findall(without_case_or_accents(text))]
 
 
 def slugify(title: str) -> str:
@@ -58,13 +53,13 @@ def find(
     if q and q.strip() and not prefixes:
         return []
     cap = _COMMON if len(prefixes) == 1 else _COMMON_TOGETHER
-    matches = {prefix: tx.scalar(_COUNT_MATCHES, start=prefix, end=prefix + _LAST, cap=cap) for prefix in prefixes}
+    matches = {prefix: tx.scalar(_COUNT_MATCHES, start=prefix, end=prefix_end(prefix), cap=cap) for prefix in prefixes}
     prefixes.sort(key=matches.__getitem__)
     rare = bool(prefixes) and matches[prefixes[0]] < cap
     values: dict[str, Any] = {"after": after or "", "size": size}
     values["collection"] = collection and _collection_term(collection)
     for n, prefix in enumerate(prefixes):
-        values |= {f"from_{n}": prefix, f"to_{n}": prefix + _LAST}
+        values |= {f"from_{n}": prefix, f"to_{n}": prefix_end(prefix)}
     if rare:
         values["ids"] = tx.scalars(_having_every_word(len(prefixes)), **values)
     return list(tx.all(_statement(len(prefixes), rare, bool(collection), active), **values))

@@ -11,7 +11,7 @@ from tillwright.errors import Conflict, InvalidInput, NotFound
 from tillwright.profile import names
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Row, Tx
-from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata, upsert
+from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata, prefix_end, upsert
 from tillwright.runtime.outbox import events
 from tillwright.runtime.paging import Cursor, Limit, Page, page_of
 from tillwright.runtime.validation import Changes, PatchOf
@@ -126,7 +126,7 @@ def list_customers(ctx: Context, *, q: Label = "", limit: Limit = 50, cursor: Cu
 
     prefix, after = q.strip().lower(), cursor or ""
     with ctx.read() as tx:
-        rows = tx.all(_PAGE, start=max(prefix, after), after=after, end=prefix + "\U0010ffff", size=limit + 1)
+        rows = tx.all(_PAGE, start=max(prefix, after), after=after, end=prefix_end(prefix), size=limit + 1)
     return page_of(rows, limit, "email", build)
 
 

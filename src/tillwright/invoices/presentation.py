@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 from tillwright.runtime.settings import Settings
 from tillwright.values.addresses import Address
+from tillwright.values.dates import format_date
 from tillwright.values.money import format_money
-from tillwright.values.time_zones import in_zone
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -24,11 +24,10 @@ def templates(settings: Settings, package: str) -> "Environment":
 def formats(locale: str, time_zone: str, currency: str) -> dict[str, Any]:
     """Functions for a template to call."""
     from babel import Locale
-    from babel.dates import format_date
 
     return {
         "money": partial(format_money, currency=currency, locale=locale),
-        "date": lambda at: format_date(in_zone(at, ZoneInfo(time_zone)), "long", locale),
+        "date": partial(format_date, zone=ZoneInfo(time_zone), locale=locale),
         "address_lines": partial(_address_lines, countries=Locale.parse(locale).territories),
     }
 

@@ -13,7 +13,7 @@ from tillwright.errors import Conflict, InvalidInput
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.schema import Key, column, metadata, upsert
 from tillwright.runtime.outbox import events
-from tillwright.values.addresses.countries import plain
+from tillwright.values.folding import in_capitals
 
 STANDARD, UNTAXED = "standard", "none"
 
@@ -141,7 +141,7 @@ def add(tx: Tx, kind: Kind, typed: str) -> str:
 
 def _folded(name: str) -> str:
     """Hyphens count as spaces, since WooCommerce exports the class `Reduced rate` as `reduced-rate`."""
-    return re.sub(r"[ _-]+", " ", plain(name))
+    return re.sub(r"[ _-]+", " ", in_capitals(name))
 
 
 def _slips(folded: str) -> list[tuple[str, ...]]:

@@ -121,6 +121,11 @@ class _TextList(TypeDecorator[Any]):
         return lambda values: msgspec.json.encode(list(values)).decode()
 
 
+def prefix_end(prefix: str) -> str:
+    """Text that begins with `prefix` sorts from it up to this. Unlike `LIKE`, such a range always uses the index."""
+    return prefix + "\U0010ffff"
+
+
 class _Among(FunctionElement[bool]):
     inherit_cache = True
 

@@ -1,7 +1,6 @@
 """Works out which product and variant each row is, and gives a SKU to those that lack one of their own."""
 
 import hashlib
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -11,6 +10,7 @@ from tillwright.catalog.types import Product
 from tillwright.runtime.db import Tx
 from tillwright.transfer.imports.drafts import ProductDraft, VariantDraft
 from tillwright.transfer.imports.sheet import Sheet
+from tillwright.values.folding import without_case
 from tillwright.values.ids import new_id
 
 
@@ -87,7 +87,7 @@ class Identifier:
 
 
 def folded(choices: Iterable[str]) -> tuple[str, ...]:
-    return tuple(unicodedata.normalize("NFKC", choice).casefold() for choice in choices)
+    return tuple(map(without_case, choices))
 
 
 def skus_by_choices(product: Product) -> dict[tuple[str, ...], str]:

@@ -6,8 +6,9 @@ import msgspec
 from email_validator import EmailNotValidError, validate_email
 
 from tillwright.errors import InvalidInput
-from tillwright.values.addresses.countries import compact_postcode, country_rules, plain
+from tillwright.values.addresses.countries import compact_postcode, country_rules
 from tillwright.values.fields import Label, Record
+from tillwright.values.folding import in_capitals
 from tillwright.values.places import Place
 
 __all__ = [
@@ -70,7 +71,7 @@ def _place(country: str, region: str, city: str, postal_code: str) -> Place:
     rules = country_rules(country)
     postcode = rules.postcode(postal_code)
     known = rules.region(region) or rules.region_at(postcode, region)
-    return Place(country, known or plain(region), postcode, plain(city))
+    return Place(country, known or in_capitals(region), postcode, in_capitals(city))
 
 
 def country_code(typed: str, field: str = "country") -> str:
@@ -89,7 +90,7 @@ def region_code(country: str, typed: str, field: str = "region") -> str:
     known = rules.region(typed)
     if rules.regions and not known:
         raise InvalidInput(f"{typed!r} is not a region of {country}.", code="invalid_address", field=field)
-    return known or plain(typed)
+    return known or in_capitals(typed)
 
 
 def check_email(typed: str, field: str = "email") -> str:

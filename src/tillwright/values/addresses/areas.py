@@ -6,7 +6,8 @@ from string import ascii_uppercase
 
 from tillwright.errors import InvalidInput
 from tillwright.values.addresses import country_code, region_code
-from tillwright.values.addresses.countries import Country, compact_postcode, country_rules, plain
+from tillwright.values.addresses.countries import Country, compact_postcode, country_rules
+from tillwright.values.folding import in_capitals
 from tillwright.values.places import HAS_DISTRICTS, Area, range_ends
 from tillwright.values.unusable import Unusable
 
@@ -28,7 +29,7 @@ def tidy_area(area: Area, field: str = "") -> Area:
         rules.code if rules else "*",
         None if region is None else _name(region, "region", f"{field}region"),
         tuple(_name(pattern, "postcode", f"{field}postcodes") for pattern in postcodes),
-        tuple(_name(plain(city), "city", f"{field}cities") for city in area.cities),
+        tuple(_name(in_capitals(city), "city", f"{field}cities") for city in area.cities),
     )
 
 
@@ -42,7 +43,7 @@ def _name(tidied: str, noun: str, field: str) -> str:
 
 
 def _postcode_pattern(rules: Country | None, typed: str, field: str) -> str:
-    text, tidy = plain(typed), rules.postcode if rules else compact_postcode
+    text, tidy = in_capitals(typed), rules.postcode if rules else compact_postcode
     british = rules and rules.code in HAS_DISTRICTS
     if british and _BRITISH_SECTOR.fullmatch(text):  # `E1 4` is not `E14`
         return f"{text}*"

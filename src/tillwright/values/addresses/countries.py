@@ -1,12 +1,13 @@
 """What each country's post needs, from Google's address data, in a form that forgives how people type."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from types import MappingProxyType
 
 import i18naddress
+
+from tillwright.values.folding import in_capitals
 
 # Here everyone writes a state or province. Elsewhere many do not, or name another level, or the list is out of date.
 _REGION_REQUIRED = frozenset({"US", "CA", "AU"})
@@ -25,19 +26,13 @@ _KIND_OF_REGION = re.compile(r"\b(co|county|city|state|province|prefecture|gover
 _SEPARATOR = re.compile(r"\[ \\-\]\??|(\[[^\]]*\])|[ -]\??")
 
 
-def plain(text: str) -> str:
-    """In capitals, without accents or stray spaces."""
-    letters = (c for c in unicodedata.normalize("NFKD", text) if not "\u0300" <= c <= "\u036f")
-    return unicodedata.normalize("NFC", " ".join("".join(letters).upper().split()))
-
-
 def compact_postcode(postal_code: str) -> str:
     """Only its letters and digits, whichever script the digits were typed in."""
-    return re.sub(r"[^A-Z0-9]", "", re.sub(r"\d", lambda digit: str(int(digit[0])), plain(postal_code)))
+    return re.sub(r"[^A-Z0-9]", "", re.sub(r"\d", lambda digit: str(int(digit[0])), in_capitals(postal_code)))
 
 
 def _spelling(name: str) -> str:
-    return re.sub(r"[\W_]", "", plain(name.replace("&", "and")))
+    return re.sub(r"[\W_]", "", in_capitals(name.replace("&", "and")))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -16,6 +16,7 @@ from tillwright.runtime.paging import Page
 from tillwright.shop import Shop
 from tillwright.staff.members import Member
 from tillwright.transfer.imports.files import MAX_BYTES
+from tillwright.values.dates import format_day, format_moment
 from tillwright.values.money import format_money
 from tillwright.web import problems
 from tillwright.web.admin import roles
@@ -80,8 +81,10 @@ class Office:
         return format_money(amount, currency, self.profile.locale)
 
     def when(self, moment: datetime) -> str:
-        local = moment.astimezone(self.profile.zone())
-        return f"{local:%b} {local.day}, {local:%Y, %H:%M}"
+        return format_moment(moment, self.profile.zone())
+
+    def day(self, day: date) -> str:
+        return format_day(day)
 
     def prices(self, amounts: dict[str, int]) -> str:
         return " · ".join(self.money(amount, currency) for currency, amount in amounts.items())
