@@ -5,14 +5,14 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, reduce
 from operator import or_
-from types import MappingProxyType, UnionType
+from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 import msgspec
 import msgspec.inspect
 
 from tillwright.errors import InvalidInput
-from tillwright.values import fields
+from tillwright.runtime.plain_words import MISMATCHES
 from tillwright.values.fields import Limits, Record
 from tillwright.values.money import exponents
 
@@ -22,22 +22,6 @@ Changes = Mapping[str, Any]
 _ESCAPED_NUL = re.compile(rb"(?<!\\)(\\\\)*\\u0000")
 _PATH = re.compile(r" - at (?:`key` in )?`\$\.?([^`]*)`$")
 _NAMED_FIELD = re.compile(r"Object (?:contains unknown|missing required) field `(.*)`")
-_MISMATCHES = MappingProxyType(
-    {
-        f"Expected `str` matching regex {get_args(kind)[1].meta.pattern!r}": words
-        for kind, words in (
-            (fields.Name, "This must be one line of text."),
-            (fields.Sku, "A SKU is one line, with no space at either end."),
-            (fields.Code, "A code has only letters, digits, dots, hyphens and underscores."),
-            (fields.Slug, "A slug begins with a letter or digit, and has no spaces or slashes."),
-            (fields.Link, "This must be a web address, beginning with https:// or /."),
-            (fields.WebAddress, "This must be a web address, beginning with https://."),
-            (fields.Color, "A color is # and six hexadecimal digits, such as #1f4d3f."),
-            (fields.Currency, "A currency is three capital letters, such as GBP."),
-            (fields.Percent, "A percentage is a number with up to six decimals and no sign, such as 8.875."),
-        )
-    }
-)
 
 
 @dataclass(frozen=True)
@@ -150,7 +134,7 @@ class Checker:
         elif named := _NAMED_FIELD.fullmatch(cause):
             path = f"{path}.{named[1]}".lstrip(".")
         field = self._name + path if not path or path.startswith("[") else path
-        cause = _MISMATCHES.get(cause, cause)
+        cause = MISMATCHES.get(cause, cause)
         return InvalidInput(f"{field}: {cause}" if field else cause, field=field or None)
 
 

@@ -15,12 +15,13 @@ from tillwright.profile.names import CUSTOMER_GROUP, Names
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.schema import among, upsert
+from tillwright.runtime.plain_words import in_plain_words
 from tillwright.runtime.validation import checked
 from tillwright.transfer.imports.files import Source
 from tillwright.transfer.imports.pacing import Pacer, batches
 from tillwright.transfer.imports.places import country_named
 from tillwright.transfer.imports.report import ImportSummary, Progress, Report
-from tillwright.transfer.imports.sheet import CellError, Layout, Row, in_plain_words, open_sheet
+from tillwright.transfer.imports.sheet import CellError, Layout, Row, open_sheet
 from tillwright.values.addresses import Address, check_address, check_email
 from tillwright.values.ids import new_id
 

@@ -12,6 +12,7 @@ from tillwright.errors import Conflict, InvalidInput
 from tillwright.inventory import levels, locations
 from tillwright.profile.names import UNTAXED
 from tillwright.runtime.context import Context
+from tillwright.runtime.plain_words import in_plain_words
 from tillwright.runtime.validation import checked
 from tillwright.transfer.imports import plain, shopify, woocommerce
 from tillwright.transfer.imports.drafts import ProductDraft
@@ -20,7 +21,7 @@ from tillwright.transfer.imports.identity import Identifier, folded
 from tillwright.transfer.imports.merging import merged
 from tillwright.transfer.imports.pacing import Pacer, batches
 from tillwright.transfer.imports.report import ImportSummary, Progress, Report, counted, unreadable
-from tillwright.transfer.imports.sheet import Sheet, in_plain_words, open_sheet
+from tillwright.transfer.imports.sheet import Sheet, open_sheet
 from tillwright.transfer.imports.spelling import Speller
 from tillwright.transfer.imports.unusable import leave_out_unusable
 

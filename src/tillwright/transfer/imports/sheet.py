@@ -239,10 +239,3 @@ class Row:
             return self.sheet.number(text, kind, parse) if (text := self[column]) else None
         except InvalidInput as error:
             raise CellError(column, error.message) from None
-
-
-def in_plain_words(error: InvalidInput) -> str:
-    """A refusal from `validation.checked`, for someone who is looking at a cell."""
-    if limit := re.search(r"Expected `(\w+)` of length <= (\d+)", error.message):
-        return f"It has more than {int(limit[2]):,} {'characters' if limit[1] == 'str' else 'entries'}."
-    return error.message.removeprefix(f"{error.field}: ")

@@ -12,12 +12,13 @@ from tillwright.profile.names import TAX_CLASS, Names
 from tillwright.runtime.context import Context
 from tillwright.runtime.db.rules import edit_rules
 from tillwright.runtime.db.schema import replacing
+from tillwright.runtime.plain_words import in_plain_words
 from tillwright.runtime.validation import checked
 from tillwright.tax import TaxRate
 from tillwright.transfer.imports.files import Source
 from tillwright.transfer.imports.places import country_named
 from tillwright.transfer.imports.report import ImportSummary, Progress, Report
-from tillwright.transfer.imports.sheet import CellError, Layout, Row, Sheet, in_plain_words, open_sheet
+from tillwright.transfer.imports.sheet import CellError, Layout, Row, Sheet, open_sheet
 from tillwright.transfer.imports.woocommerce import tax_class_of
 from tillwright.values.addresses.areas import in_area
 from tillwright.values.ids import new_id

@@ -15,6 +15,7 @@ from tillwright.values.amounts import parse_amount, parse_number
 from tillwright.values.money import to_decimal
 from tillwright.values.time_zones import as_typed_in, in_zone
 from tillwright.web.admin.blocks import Go
+from tillwright.web.forms import whole_number
 
 
 @dataclass(frozen=True)
@@ -70,13 +71,6 @@ class Section:
     parts: Sequence[Part]
     hint: str = ""
     folded: bool = False  # until it has something in it
-
-
-def whole_number(text: str) -> int:
-    number = parse_number(text.removeprefix("+"))
-    if number != int(number):
-        raise InvalidInput(f"{text!r} is not a whole number.")
-    return int(number)
 
 
 def _percent(text: str) -> str:

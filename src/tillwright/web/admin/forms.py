@@ -10,22 +10,15 @@ from typing import Any, ClassVar
 import msgspec
 
 from tillwright.errors import InvalidInput, Refusal
+from tillwright.runtime.plain_words import in_plain_words
 from tillwright.values.money import exponents
 from tillwright.web.admin.blocks import Card, Table
 from tillwright.web.admin.fields import Field, Group, Money, Part, Rows, Section, amount, check
+from tillwright.web.forms import field_for
 
 MAX_ROWS = 5_001
 _REMOVE = check("_remove", "Remove")
 Values = dict[str, Any]
-# The library's checks speak to programmers.
-_PLAIN_WORDS = (
-    (r"Expected `str` of length <= (\d+)", r"This can be at most \1 characters long."),
-    (r"Expected `str` of length >= (\d+)", r"This must be at least \1 characters long."),
-    (r"Expected `int` <= (\d+)", r"This is too large."),
-    (r"Expected `int` >= (-?\d+)", r"This must be at least \1."),
-    (r"Expected `\w+` of length <= (\d+)", r"There can be at most \1 of these."),
-    (r"Expected `str` matching regex .*", "This has a character that is not allowed here."),
-)
 
 
 def digest(*values: object) -> str:
@@ -103,17 +96,12 @@ class Form:
 
     def refuse(self, refusal: Refusal) -> None:
         """Shows the cause, in the form's own words and beside its field where it has one."""
-        named = str(refusal.fields.get("field") or "")
-        message = refusal.message.removeprefix(f"{named}: ")
-        for pattern, words in _PLAIN_WORDS:
-            message = re.sub(pattern, words, message)
+        message = in_plain_words(refusal)
         labels = {node.path: node.part.label for node in self._top}
         self.error = message = re.sub(r"`(\w+)`", lambda name: f"“{labels.get(name[1], name[1])}”", message)
-        path = re.sub(r"\[(\d+)\]", r".\1", named.removeprefix("variants[0].").removesuffix("[...]"))
+        named = str(refusal.fields.get("field") or "").removeprefix("variants[0].")
         known = {node.path: node for node in self.nodes if node.part.label}
-        while path and path not in known:
-            path = path.rpartition(".")[0]
-        if path:
+        if path := field_for(named, known):
             known[path].error, self.error = message, f"{known[path].part.label}: {message}"
 
     def _children(self, parts: Sequence[Part], prefix: str, stored: Values | None) -> list[Node]:

@@ -21,12 +21,12 @@ from tillwright.web.admin.fields import (
     needed,
     optional,
     whole,
-    whole_number,
 )
 from tillwright.web.admin.forms import Form, Values
 from tillwright.web.admin.list_pages import ListPages
 from tillwright.web.admin.office import Office, Reply, everything, form_page, view
 from tillwright.web.admin.submissions import Done
+from tillwright.web.forms import whole_number
 
 _LEVELS = tuple(map(Right, ("On hand", "In checkouts", "In orders", "Available")))
 _SHOWN = 40

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Self
 
 from tillwright.errors import InvalidInput, Refusal
+from tillwright.runtime.plain_words import in_plain_words
 from tillwright.values.fields import MAX_QUANTITY
-from tillwright.web import problems
+from tillwright.web import forms, problems
 from tillwright.web.pages import Visit
 
 WHOLE_FORM = ""
@@ -45,15 +47,20 @@ class Form:
 
     def refuse(self, refusal: Refusal, name: str | None = None) -> None:
         """Puts a refusal beside the field it names, or else above the form."""
+        named = str(refusal.fields.get("field") or "")
         if name is None:
-            name = next((typed for typed in self.values if typed == refusal.fields.get("field")), WHOLE_FORM)
-        self.fault(name, refusal.message, problems.status_of(refusal))
+            name = forms.field_for(named, self.values)
+        message = in_plain_words(refusal)
+        if name == WHOLE_FORM and refusal.message.startswith(f"{named}: "):
+            message = f"{named}: {message}"
+        self.fault(name, message, problems.status_of(refusal))
 
 
 def whole_number(typed: str, least: int, most: int = MAX_QUANTITY) -> int:
-    if not (typed.isdecimal() and len(typed) < 20 and least <= int(typed) <= most):
-        raise InvalidInput(f"Enter a whole number from {least} to {most:,}.")
-    return int(typed)
+    with suppress(InvalidInput):
+        if least <= (number := forms.whole_number(typed)) <= most:
+            return number
+    raise InvalidInput(f"Enter a whole number from {least} to {most:,}.")
 
 
 def password(visit: Visit, name: str = "password") -> str:
