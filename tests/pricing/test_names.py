@@ -134,3 +134,15 @@ def test_the_api_adds_and_lists_names(admin):
     for path in ("/tax-classes", "/customer-groups"):
         assert admin.post(path, json={"name": "Books"}).json() == {"name": "Books"}
         assert admin.get(path).json()["items"][-1] == {"name": "Books"}
+
+
+def test_the_untaxed_class_takes_no_rate(shop):
+    vat = {"name": "VAT", "country": "GB", "percent": "20"}
+    rate = shop.tax_rates.create(vat)
+    with pytest.raises(InvalidInput, match="never taxed"):
+        shop.tax_rates.create(vat | {"tax_class": "None"})
+    with pytest.raises(InvalidInput, match="never taxed"):
+        shop.tax_rates.update(rate.id, {"tax_class": "none"})
+    with pytest.raises(InvalidInput) as refusal:
+        shop.imports.tax_rates(b"country,percent,tax class\nFR,20,none\n")
+    assert "never taxed" in refusal.value.findings[0].message

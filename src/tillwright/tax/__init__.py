@@ -1,6 +1,6 @@
 """The rate table, which is the default tax provider."""
 
-from tillwright.tax.classes import TaxClass, add_class, list_classes
+from tillwright.tax.classes import TaxClass, add_class, class_for_rate, list_classes
 from tillwright.tax.lookup import RateTable, rate_table
 from tillwright.tax.rates import (
     NewTaxRate,
@@ -25,6 +25,7 @@ __all__ = [
     "TaxRate",
     "add_class",
     "all_rates",
+    "class_for_rate",
     "create",
     "delete",
     "get",

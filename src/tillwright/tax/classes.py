@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from tillwright.errors import InvalidInput
 from tillwright.profile import names
 from tillwright.runtime.context import Context
 from tillwright.values.fields import Name
@@ -21,3 +22,11 @@ def list_classes(ctx: Context) -> list[TaxClass]:
     """Every tax class, beginning with `standard` and `none`."""
     with ctx.read() as tx:
         return [TaxClass(name) for name in names.Names(tx, names.TAX_CLASS).all()]
+
+
+def class_for_rate(classes: names.Names, typed: str) -> str:
+    """The class as the list spells it, which a rate may add to."""
+    if classes.find(typed) == names.UNTAXED:
+        message = f"The class {names.UNTAXED!r} is for goods that are never taxed, so it cannot have a rate."
+        raise InvalidInput(message, code="never_applies", field="tax_class")
+    return classes.define(typed, "tax_class")

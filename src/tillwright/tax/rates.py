@@ -18,6 +18,7 @@ from tillwright.runtime.db.schema import Json, Key, column, metadata, replacing
 from tillwright.runtime.outbox import events
 from tillwright.runtime.paging import Cursor, Limit, Page, page_of
 from tillwright.runtime.validation import Changes, PatchOf
+from tillwright.tax.classes import class_for_rate
 from tillwright.values.addresses.areas import in_area, tidy_area
 from tillwright.values.fields import Limits, Name, Percent
 from tillwright.values.ids import new_id
@@ -123,7 +124,9 @@ def delete(ctx: Context, rate_id: str) -> None:
 
 
 def _save(tx: Tx, rate: TaxRate, before: TaxRate | None) -> TaxRate:
-    rate = replace(tidy(rate), tax_class=names.define(tx, names.TAX_CLASS, rate.tax_class, "tax_class"))
+    classes = names.Names(tx, names.TAX_CLASS)
+    rate = replace(tidy(rate), tax_class=class_for_rate(classes, rate.tax_class))
+    classes.save(tx)
     refuse_new(in_area(rate), in_area(before) if before else ())
     known = _repeats(tx, before) if before else {}
     for other, reason in _repeats(tx, rate).items():

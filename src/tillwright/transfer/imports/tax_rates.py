@@ -88,7 +88,7 @@ def _rate(row: Row, classes: Names) -> _Given:
         **fields,
     )
     try:
-        rate = replace(tax.tidy(checked(rate, TaxRate)), tax_class=classes.define(rate.tax_class, "tax_class"))
+        rate = replace(tax.tidy(checked(rate, TaxRate)), tax_class=tax.class_for_rate(classes, rate.tax_class))
     except InvalidInput as error:
         raise CellError((error.field or "").partition("[")[0].replace("_", " "), in_plain_words(error)) from None
     if rate.country == "US" and any(code.isdigit() and len(code) < 5 for code in rate.postcodes):
