@@ -112,3 +112,21 @@ def test_an_order_has_at_most_so_many_of_a_variant(market, shop):
     with refused("out_of_stock") as caught:
         market.start(cart)
     assert caught.value.quote.totals.total == 2000
+
+
+def test_a_shortage_alert_clears_when_a_checkout_lets_go(market, shop):
+    market.product("VASE", 1000, stock=3)
+    first, second = (market.start(market.cart({"VASE": 1})) for _ in range(2))
+    shop.skus.adjust_stock("VASE", on_hand=0)
+    shop.skus.adjust_stock("VASE", on_hand=1)
+    assert market.alerts() == ["stock_short"]
+    shop.checkout.abandon(first.id)
+    assert market.alerts() == [] and shop.checkout.get(second.id).state == "open"
+
+
+def test_a_count_given_to_an_untracked_variant_is_not_available_until_it_is_tracked(market, shop):
+    market.product("PDF", 1000, stock=3, track_inventory=False)
+    market.buy({"PDF": 50})
+    variant = shop.skus.get("PDF")
+    assert (variant.stock.available, variant.locations["main"].available) == (0, 0)
+    assert shop.skus.update("PDF", {"track_inventory": True}).stock.available == 3

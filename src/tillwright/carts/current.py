@@ -132,10 +132,16 @@ class CurrentCart:
         return price(basket, rules, self.stages)
 
 
+def is_still(line: Line, shelved: Shelved | None) -> bool:
+    """Whether the line's SKU still names the product that was added."""
+    return shelved is not None and shelved.sku_reuses == line.sku_reuses
+
+
 def gather(ctx: Context, tx: Tx, cart: StoredCart, shelved: Mapping[str, Shelved] | None = None) -> CurrentCart:
     contents = cart.contents
     if shelved is None:
         shelved = shelf.look_up(tx, [line.sku for line in contents.lines])
+    shelved = {line.sku: shelved[line.sku] for line in contents.lines if is_still(line, shelved.get(line.sku))}
     for checkout_id in cart.open_checkouts:  # what the cart itself holds is available to it
         for sku, places in movements.claimed_by(tx, checkout_id).items():
             for location, quantity in places.items() if sku in shelved else ():
@@ -151,7 +157,7 @@ def gather(ctx: Context, tx: Tx, cart: StoredCart, shelved: Mapping[str, Shelved
         shop=profile.current(tx),
         customer=customer,
         email=email,
-        shelved=dict(shelved),
+        shelved=shelved,
         active_locations=locations.active_codes(tx),
         methods=shipping.offered(tx),
         promotions=candidates.for_cart(tx, contents.codes, shopper, cart.open_checkouts, OrderHistory(tx)),

@@ -36,6 +36,7 @@ class ShippingOption(Struct, frozen=True):
     name: str
     description: str
     price: int  # after any promotion on it
+    total: int  # of the cart with this method, at its first pickup point
     pickup: bool
     pickup_points: list[PickupPoint]
 
@@ -49,11 +50,9 @@ def change(ctx: Context, tx: Tx, cart: StoredCart, changes: Changes) -> CurrentC
         cart.follow_address_book(customer.addresses)
     cart.change(**tidied)
     if customer:
-        email, chosen = cart.contents.email, (cart.contents.shipping_address, cart.contents.billing_address)
-        cart.change(
-            email=None if email and email.lower() == customer.email else email,
-            from_address_book=tuple(address for address in customer.addresses if address in chosen),
-        )
+        email = cart.contents.email
+        cart.change(email=None if email and email.lower() == customer.email else email)
+        cart.note_addresses_from(customer.addresses)
     current = gather(ctx, tx, cart)
     _check_delivery(current, changes)
     return current
@@ -99,8 +98,16 @@ def shipping_methods(ctx: Context, cart_id: str, *, customer_id: str | None = No
     items, options = current.items(), []
     for method, points in current.methods.values():
         if current.is_open(method, items):
-            price = current.quote(items, method, next(iter(points.values()), None)).totals.shipping
+            totals = current.quote(items, method, next(iter(points.values()), None)).totals
             options.append(
-                ShippingOption(method.code, method.name, method.description, price, method.pickup, [*points.values()])
+                ShippingOption(
+                    method.code,
+                    method.name,
+                    method.description,
+                    totals.shipping,
+                    totals.total,
+                    method.pickup,
+                    [*points.values()],
+                )
             )
     return Page(options, None)

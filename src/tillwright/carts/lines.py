@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tillwright import profile
 from tillwright.carts import stored_cart
-from tillwright.carts.current import CurrentCart, gather
+from tillwright.carts.current import CurrentCart, gather, is_still
 from tillwright.carts.stored_cart import Line, StoredCart
 from tillwright.carts.views import Cart, view
 from tillwright.catalog import shelf
@@ -123,11 +123,12 @@ def _add(ctx: Context, tx: Tx, cart: StoredCart, added: Iterable[Units]) -> Curr
             raise InvalidInput(f"There is no SKU {sku!r}.", code="unknown_sku", field="sku", sku=sku)
         if not shelved[sku].active or cart.currency not in shelved[sku].variant.prices:
             raise Conflict(f"{sku} is not for sale in {cart.currency}.", code="not_for_sale", sku=sku)
-        if sku in lines:
+        if sku in lines and is_still(lines[sku], shelved[sku]):
             lines[sku] = replace(lines[sku], quantity=lines[sku].quantity + quantity)
         else:
             price, _, _ = shelf_price(shelved[sku].variant, cart.currency, tx.now, quantity, group)
-            lines[sku] = Line(f"line_{secrets.token_hex(6)}", sku, shelved[sku].title, quantity, price, tx.now)
+            line_id = f"line_{secrets.token_hex(6)}"
+            lines[sku] = Line(line_id, sku, shelved[sku].title, quantity, price, tx.now, shelved[sku].sku_reuses)
         _check_quantity(shelved[sku], lines[sku].quantity)
     if len(lines) > max(MAX_LINES, len(cart.contents.lines)):
         raise InvalidInput(f"A cart holds at most {MAX_LINES:,} lines.", code="too_many_lines", field="lines")

@@ -30,6 +30,7 @@ class Line(Struct, frozen=True, array_like=True):
     quantity: int
     price_when_added: int | None  # shown, never charged
     added_at: Instant
+    sku_reuses: int = 0  # when it was added; after another, the SKU names a different product
 
 
 class Contents(Struct, frozen=True, omit_defaults=True):
@@ -47,6 +48,7 @@ class Contents(Struct, frozen=True, omit_defaults=True):
     from_address_book: tuple[Address, ...] = ()
     round: str = ""  # random, and new after each order, so that a page from before the order is known for one
     last_order: tuple[str, str] | None = None  # its round and its id
+    copy_of: tuple[str, str] | None = None  # the id and round of the cart that a reminder was about
 
     def contact_and_delivery(self) -> dict[str, object]:
         return {field: getattr(self, field) for field in _CONTACT_AND_DELIVERY}
@@ -94,6 +96,10 @@ class StoredCart:
         lines = tuple(line for line in left if line.quantity > 0)
         self.contents = Contents(lines, round=_new_round(), last_order=(self.contents.round, order_id))
 
+    def note_addresses_from(self, book: Collection[Address]) -> None:
+        chosen = (self.contents.shipping_address, self.contents.billing_address)
+        self.change(from_address_book=tuple(address for address in book if address in chosen))
+
     def follow_address_book(self, book: Collection[Address]) -> None:
         """Forgets an address that was taken from the book, and has since been changed or removed there."""
         gone = [address for address in self.contents.from_address_book if address not in book]
@@ -105,6 +111,13 @@ class StoredCart:
 
 def new(customer_id: str | None, currency: str) -> StoredCart:
     return StoredCart(unguessable_id("cart"), customer_id, currency, (), Contents(round=_new_round()))
+
+
+def copy(cart: StoredCart) -> StoredCart:
+    """Its goods and codes alone. Until the copy is changed, it lasts only while that cart is there and unordered."""
+    made = new(None, cart.currency)
+    made.change(lines=cart.contents.lines, codes=cart.contents.codes, copy_of=(cart.id, cart.contents.round))
+    return made
 
 
 def _new_round() -> str:
@@ -122,9 +135,18 @@ def find(tx: Tx, cart_id: str, *, lock: bool = False) -> StoredCart | None:
 def require(tx: Tx, cart_id: str, customer_id: str | None, *, lock: bool = False) -> StoredCart:
     """A guest's cart opens to its id, a customer's only to that customer."""
     cart = find(tx, cart_id, lock=lock)
-    if cart is None or cart.customer_id not in (None, customer_id):
+    if cart is None or cart.customer_id not in (None, customer_id) or _is_outdated_copy(tx, cart):
         raise NotFound("There is no such cart.")
+    cart.change(copy_of=None)  # so that saving it makes it a cart in its own right
     return cart
+
+
+def _is_outdated_copy(tx: Tx, cart: StoredCart) -> bool:
+    if cart.contents.copy_of is None:
+        return False
+    original_id, copied_round = cart.contents.copy_of
+    original = find(tx, original_id)
+    return original is None or original.contents.round != copied_round
 
 
 def id_for_customer(tx: Tx, customer_id: str) -> str | None:

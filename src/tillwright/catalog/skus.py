@@ -27,7 +27,7 @@ _PAGE = _SKUS.where(_v.sku > bindparam("after")).order_by(_v.sku).limit(bindpara
 class StockedVariant(Variant, frozen=True, kw_only=True):
     product_id: str
     title: str
-    stock: Level  # summed over locations; only those that sell have any available
+    stock: Level  # summed over locations; only those that sell have any available, and only if it is tracked
     locations: dict[str, Level]
 
 
@@ -75,13 +75,11 @@ def read(tx: Tx, sku: str) -> StockedVariant:
 
 def _stocked(tx: Tx, rows: Sequence[Row]) -> list[StockedVariant]:
     stock = levels.levels(tx, [row.sku for row in rows])
-    return [
-        StockedVariant(
-            **asdict(row.spec),
-            product_id=row.product_id,
-            title=row.title,
-            stock=levels.total(stock.get(row.sku, {}), locations.active_codes(tx)),
-            locations=stock.get(row.sku, {}),
-        )
-        for row in rows
-    ]
+    return [_with_stock(row, stock.get(row.sku, {}), locations.active_codes(tx)) for row in rows]
+
+
+def _with_stock(row: Row, there: dict[str, Level], active: list[str]) -> StockedVariant:
+    if not row.spec.track_inventory:  # it sells without limit, so a count kept for it says nothing of what is for sale
+        there = {code: replace(level, available=0) for code, level in there.items()}
+    whole = levels.total(there, active)
+    return StockedVariant(**asdict(row.spec), product_id=row.product_id, title=row.title, stock=whole, locations=there)

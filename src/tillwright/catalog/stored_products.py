@@ -10,11 +10,10 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
-from tillwright.catalog import descriptions, search
+from tillwright.catalog import deleted, descriptions, search
 from tillwright.catalog.tables import collections, product_terms, products, variants
 from tillwright.catalog.types import Product, Variant
 from tillwright.errors import Conflict, InvalidInput
-from tillwright.inventory import levels
 from tillwright.runtime.db import Row, Tx
 from tillwright.runtime.db.schema import Json, among, replacing, upsert
 from tillwright.runtime.validation import check_currencies
@@ -43,7 +42,6 @@ _BY_SLUG = select(products).where(among(_p.slug, "keys")).order_by(_p.id)
 _VARIANTS = select(_v.product_id, _v.spec).where(among(_v.product_id, "ids")).order_by(_v.product_id, _v.position)
 _OWNERS = select(_v.sku, _v.product_id).where(among(_v.sku, "skus"))
 _LOCK_VARIANTS = _OWNERS.order_by(_v.sku).with_for_update()
-_DROP_VARIANTS = variants.delete().where(among(_v.sku, "skus"))
 _SKUS = select(_v.sku).where(among(_v.product_id, "ids"))
 _DROP_TERMS = product_terms.delete().where(among(product_terms.c.product_id, "ids"))
 _NEW_COLLECTION = upsert(collections).on_conflict_do_nothing()
@@ -115,7 +113,7 @@ def save(tx: Tx, tidied: Sequence[Product], titles: Mapping[str, str] | None = N
         if row.id != slugs[row.slug]:
             raise Conflict(f"Another product has the address {row.slug!r}.", code="already_exists")
 
-    tx.run(_DROP_VARIANTS, skus=[sku for sku in tx.scalars(_SKUS, ids=ids) if sku not in skus])
+    deleted.delete_variants(tx, [sku for sku in tx.scalars(_SKUS, ids=ids) if sku not in skus])
     tx.run(_DROP_TERMS, ids=ids)
     tx.many(_SAVE_PRODUCT, [_row(product) for product in tidied])
     placed = [
@@ -124,7 +122,7 @@ def save(tx: Tx, tidied: Sequence[Product], titles: Mapping[str, str] | None = N
         for position, variant in enumerate(product.variants)
     ]
     tx.many(_SAVE_VARIANT, placed)
-    levels.start_afresh(tx, skus.keys() - known.keys())
+    deleted.take_over(tx, tidied, skus.keys() - known.keys())
     tx.run(_ADD_TERMS, terms={product.id: search.terms_of(product) for product in tidied})
     named = sorted({slug for product in tidied for slug in product.collections})
     titled = ((slug, (titles or {}).get(slug) or slug.replace("-", " ").capitalize()) for slug in named)
@@ -132,7 +130,7 @@ def save(tx: Tx, tidied: Sequence[Product], titles: Mapping[str, str] | None = N
 
 
 def remove(tx: Tx, product: Product) -> None:
-    tx.run(_DROP_VARIANTS, skus=[variant.sku for variant in product.variants])
+    deleted.delete_variants(tx, [variant.sku for variant in product.variants])
     tx.run(_DROP_TERMS, ids=[product.id])
     tx.run(_DELETE, product=product.id)
 

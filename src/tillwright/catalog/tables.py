@@ -30,6 +30,16 @@ variants = Table(
     column("spec", Json(Variant)),
 )
 
+# What a free SKU last named, to tell the same product made again from a different one.
+deleted_variants = Table(
+    "deleted_variants",
+    metadata,
+    column("sku", Key, primary_key=True),
+    column("product_id", Key),
+    column("title", Text),
+    column("options", Json(dict[str, str])),
+)
+
 # How products are found: by the words that describe them, and by `:<collection slug>`.
 product_terms = Table(
     "product_terms",

@@ -57,32 +57,21 @@ def claim(tx: Tx, moves: Sequence[NewMovement], seen: Mapping[str, Mapping[str, 
 def move(tx: Tx, moves: Sequence[NewMovement]) -> None:
     """Applies any movements, and tells staff where a change to the stock on hand leaves orders short."""
     movements.apply(tx, moves)
-    changed = [each for each in moves if movements.EFFECTS[each.kind][0] or each.kind == "uncommit"]
-    after = levels(tx, {each.sku for each in changed}) if changed else {}
-    for each in changed:
+    fewer = [each for each in moves if movements.EFFECTS[each.kind][0] * each.quantity < 0]
+    after = levels(tx, {each.sku for each in fewer}) if fewer else {}
+    for each in fewer:
         sku, location, level = each.sku, each.location, after[each.sku][each.location]
         if each.kind == "dispatch":
             if level.on_hand < 0:
                 shortfalls.report(tx, sku, location, f"{-level.on_hand} more {sku} left {location} than were counted.")
-        elif each.quantity < 0:
-            if (short := min(-level.available, level.held + level.committed)) > 0:
-                shortfalls.report(tx, sku, location, f"Orders at {location} are now {short} short of {sku}.")
-        elif 0 <= level.available < each.quantity:
-            shortfalls.clear(tx, sku, location)
+        elif (short := min(-level.available, level.held + level.committed)) > 0:
+            shortfalls.report(tx, sku, location, f"Orders at {location} are now {short} short of {sku}.")
 
 
 def total(by_location: Mapping[str, Level], active: Iterable[str]) -> Level:
     """Stock at a location that is switched off is on hand, but not available."""
     whole = Level(*(sum(getattr(level, name) for level in by_location.values()) for name in Level.__struct_fields__))
     return replace(whole, available=on_offer({code: level.available for code, level in by_location.items()}, active))
-
-
-def start_afresh(tx: Tx, skus: Iterable[str]) -> None:
-    """For new variants, so that one does not inherit the stock of a deleted one that had its SKU."""
-    left = [(sku, code, level.on_hand) for sku, at in levels(tx, skus, lock=True).items() for code, level in at.items()]
-    movements.apply(
-        tx, [NewMovement("count", sku, code, -count, note="SKU reused") for sku, code, count in left if count]
-    )
 
 
 def set_on_hand(tx: Tx, counts: Mapping[tuple[str, str], int], note: str | None = None) -> int:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from sqlalchemy import BigInteger, bindparam, cast, func, select
 
 from tillwright.errors import OutOfStock
+from tillwright.inventory import shortfalls
 from tillwright.inventory.tables import movements, stock
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
@@ -140,6 +141,8 @@ def apply(tx: Tx, moves: Iterable[NewMovement]) -> None:
         rows = list(run)
         if tx.many(statement, rows) != len(rows):
             raise OutOfStock("There is not enough stock at that location.", shortages=[])
+    gained = [key for key, by in changes.items() if by["more_on_hand"] > by["more_held"] + by["more_committed"]]
+    shortfalls.clear_if_over(tx, gained)
 
 
 def _statement_for(change: dict[str, Any]) -> Any:

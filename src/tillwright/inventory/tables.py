@@ -32,3 +32,12 @@ movements = Table(
     column("at", Moment),
     Index(None, "sku", "id"),
 )
+
+# SKUs that were given to another product after their variant was deleted.
+reused_skus = Table(
+    "reused_skus",
+    metadata,
+    column("sku", Key, primary_key=True),
+    column("times", BigInteger),
+    column("last_at", Moment),
+)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from tillwright import profile, tax
-from tillwright.catalog import stored_products
+from tillwright.catalog import deleted, stored_products
 from tillwright.catalog.types import Product
 from tillwright.errors import Conflict, InvalidInput
 from tillwright.inventory import levels, locations
@@ -104,12 +104,14 @@ class _Check:
                 product.id: product for product in stored_products.by_ids(tx, (d.id for d in batch if not d.is_new))
             }
             stock = levels.levels(tx, (v.sku for d in batch if not d.is_new for v in d.variants if v.stock))
+        built: list[Product] = []
         for draft in batch:
             existing = stored.get(draft.id)
             if draft.summary:
                 self._place_summary(draft, existing)
             if not self._is_complete(draft, existing) or not (product := self._valid(draft, existing)):
                 continue
+            built.append(product)
             self._remark(draft, product)
             if existing and product != existing:
                 self._remark_renamed(draft, existing)
@@ -121,6 +123,15 @@ class _Check:
             self._sheet.report.outcomes["unchanged" if same else "updated" if existing else "created"] += 1
             if not same:
                 self.changed.append(draft)
+        self._check_new_skus(ctx, batch, built)
+
+    def _check_new_skus(self, ctx: Context, batch: Sequence[ProductDraft], built: Sequence[Product]) -> None:
+        ids = {product.id for product in built}
+        rows = {variant.sku: variant.row for draft in batch if draft.id in ids for variant in draft.variants}
+        with ctx.read() as tx:
+            refused = deleted.obstacles(tx, built, rows.keys() - stored_products.owners(tx, rows).keys())
+        for sku, reason in refused.items():
+            self._sheet.error(rows[sku], "sku", reason)
 
     def _place_summary(self, draft: ProductDraft, existing: Product | None) -> None:
         if not (existing and existing.description):

@@ -162,9 +162,8 @@ def edit_variant(office: Office) -> Reply:
         Section("Details", [choice("image", "Image", images), *_handling(office), _OPTIONS]),
         record=variant,
     )
-    actions: list[Go | Do] = [
-        Go(f"Stock: {variant.stock.available:,} available", at("/admin/stock/item", id=variant.sku), reads=True)
-    ]
+    stock = f"{variant.stock.available:,} available" if variant.track_inventory else "not counted"
+    actions: list[Go | Do] = [Go(f"Stock: {stock}", at("/admin/stock/item", id=variant.sku), reads=True)]
     if len(product.variants) > 1:
         actions.append(Do("Delete", at("/admin/variants/delete", id=variant.sku), "danger", "Past orders keep it."))
     return office.form(variant.sku, form, save, back=Link(product.title, _page_of(product.id)), actions=actions)

@@ -2,8 +2,6 @@
 
 from itertools import islice
 
-from msgspec.structs import astuple
-
 from tillwright.catalog.skus import StockedVariant
 from tillwright.errors import InvalidInput, NotFound
 from tillwright.inventory.levels import Level
@@ -45,7 +43,8 @@ def stock_list(office: Office) -> Reply:
     else:
         found = skus.list(cursor=office.cursor, limit=_SHOWN)
     rows = [
-        (Link(_name(v), at("/admin/stock/item", id=v.sku), v.sku), _standing(v), *astuple(v.stock)) for v in found.items
+        (Link(_name(v), at("/admin/stock/item", id=v.sku), v.sku), _standing(v), *_counts(v, v.stock))
+        for v in found.items
     ]
     table = Table(["Item", "Status", *_LEVELS], rows, "No items found.", cursor=found.next_cursor)
     lead = f"The first {_SHOWN} matches." if q and len(rows) == _SHOWN else ""
@@ -111,9 +110,13 @@ def transfer(office: Office) -> Reply:
 def _levels(office: Office, variant: StockedVariant) -> Table:
     rows = []
     for location in everything(office.shop.locations.list):
-        *counts, available = astuple(variant.locations.get(location.code, Level()))
+        *counts, available = _counts(variant, variant.locations.get(location.code, Level()))
         rows.append((location.name, *counts, available if location.active else "Switched off"))
     return Table(["Location", *_LEVELS], rows, title="Levels")
+
+
+def _counts(variant: StockedVariant, level: Level) -> tuple[int | str, ...]:
+    return level.on_hand, level.held, level.committed, level.available if variant.track_inventory else "No limit"
 
 
 def _movements(office: Office, sku: str, names: dict[str, str]) -> Table:

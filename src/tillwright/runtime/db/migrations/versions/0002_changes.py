@@ -17,12 +17,27 @@ def upgrade() -> None:
     steps.run(revision, "before")
     steps.report("Changing tables.")
     op.create_table(
+        "deleted_variants",
+        sa.Column("sku", KEY, nullable=False),
+        sa.Column("product_id", KEY, nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("options", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("sku", name=op.f("pk_deleted_variants")),
+    )
+    op.create_table(
         "listed_names",
         sa.Column("kind", KEY, nullable=False),
         sa.Column("folded", KEY, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("defined", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("kind", "folded", name=op.f("pk_listed_names")),
+    )
+    op.create_table(
+        "reused_skus",
+        sa.Column("sku", KEY, nullable=False),
+        sa.Column("times", sa.BigInteger(), nullable=False),
+        sa.Column("last_at", MOMENT, nullable=False),
+        sa.PrimaryKeyConstraint("sku", name=op.f("pk_reused_skus")),
     )
     op.create_table(
         "subscriber_backlogs",
