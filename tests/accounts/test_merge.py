@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from tests.support.market import at_once, units
-from tillwright.errors import NotFound
+from tillwright.errors import Conflict, NotFound
 
 pytestmark = pytest.mark.both_databases
 EMAIL, PASSWORD = "pat@example.com", "a long password"
@@ -118,3 +118,43 @@ def test_a_cart_emptied_by_its_order_does_not_hand_on_its_buyers_details(market,
     market.pay(market.start(guest))
     merged = sign_in(shop, guest)
     assert (merged.email, merged.shipping_address) == (EMAIL, None)
+
+
+def test_anothers_open_checkout_moves_without_its_details_entering_the_cart(market, shop, customer):
+    market.product("A", 1000)
+    guest = market.cart({"A": 1}, email="guest@example.com", note="Side door")
+    checkout = market.start(guest)
+    merged = sign_in(shop, guest)
+    assert (merged.email, merged.shipping_address, merged.note, merged.checkout_id) == (EMAIL, None, None, checkout.id)
+    order = market.pay(checkout)
+    assert (order.customer_id, order.email) == (customer, "guest@example.com")
+
+
+@pytest.mark.parametrize("email", ["guest@example.com", EMAIL])
+def test_what_another_person_paid_for_before_the_sign_in_is_their_order(market, shop, customer, email):
+    market.product("A", 1000)
+    guest = market.cart({"A": 1}, email=email)
+    checkout = market.start(guest)
+    market.sandbox.pay(checkout.payment_url)
+    sign_in(shop, guest)
+    order = shop.orders.get(shop.checkout.confirm(checkout.id).order_id)
+    assert (order.customer_id, shop.accounts.cart(customer).lines) == (customer if email == EMAIL else None, [])
+
+
+def test_signing_in_does_not_need_stripe(market, shop, customer):
+    market.product("A", 1000)
+    guest = market.cart({"A": 1}, email="guest@example.com")
+    checkout = market.start(guest)
+    market.sandbox.faults.next("*", "500", times=1000)
+    assert sign_in(shop, guest).checkout_id == checkout.id
+    market.sandbox.faults.clear()
+
+
+def test_a_review_from_before_the_sign_in_is_led_to_the_order(market, shop, customer):
+    market.product("A", 1000)
+    guest = market.cart({"A": 1}, email=EMAIL)
+    merged = sign_in(shop, guest)
+    ordered = market.start(merged, payment_method="manual", customer_id=customer)
+    with pytest.raises(Conflict) as refusal:
+        market.start(merged, expected_fingerprint=guest.fingerprint, customer_id=customer)
+    assert (refusal.value.code, refusal.value.fields["order_id"]) == ("already_paid", ordered.order_id)

@@ -75,3 +75,43 @@ def test_the_owners_reset_keeps_nothing_of_theirs(market, shop, stranger):
     assert shop.checkout.get(waiting.id).state == "abandoned"
     assert [order.id for order in shop.accounts.orders(owner.customer.id).items] == [own.id]
     assert shop.audit.run().ok
+
+
+@pytest.mark.parametrize("changes", [{"name": "The Owner"}, {"phone": "0123"}, {"addresses": [ADDRESS]}])
+def test_what_staff_enter_for_the_owner_is_not_read_by_whoever_registered(shop, stranger, changes):
+    shop.customers.update(stranger.customer.id, changes)
+    with refused("unauthorized"):
+        shop.accounts.authenticate(stranger.token)
+    owner = owner_resets(shop).customer
+    assert (owner.name, owner.phone) == (changes.get("name", ""), changes.get("phone", ""))
+    assert [a.line1 for a in owner.addresses] == [a["line1"] for a in changes.get("addresses", [])]
+
+
+@pytest.mark.parametrize("changes", [{"name": "Known", "email_verified": True}, {"phone": "666", "note": "Rang"}])
+def test_staff_who_verify_it_or_enter_nothing_personal_leave_it_signed_in(shop, stranger, changes):
+    shop.customers.update(stranger.customer.id, changes)
+    assert shop.accounts.authenticate(stranger.token).phone == "666"
+
+
+def test_a_minted_session_is_not_shared_with_whoever_registered(shop, stranger):
+    owner = shop.accounts.mint_session(stranger.customer.id)
+    assert (owner.customer.addresses, shop.accounts.authenticate(owner.token).name) == ((), "")
+    with refused("unauthorized"):
+        shop.accounts.authenticate(stranger.token)
+
+
+def test_orders_of_an_emptied_account_still_need_their_key(market, shop, stranger):
+    whose = {"customer_id": stranger.customer.id}
+    started = [
+        market.start(market.cart({"MUG": 1}, email=email, **whose), payment_method="manual", **whose)
+        for email in (EMAIL, "stranger@example.com")
+    ]
+    owner = shop.accounts.mint_session(stranger.customer.id).customer.id
+    assert [order.id for order in shop.accounts.orders(owner).items] == [started[0].order_id]
+    for checkout in started:
+        assert shop.store.order(checkout.order_id, key=checkout.key)
+        with refused("not_found"):
+            shop.store.order(checkout.order_id)
+    with refused("not_found"):
+        shop.store.order(started[1].order_id, customer_id=owner)
+    assert shop.audit.run().ok

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
+from tillwright.accounts import edits
 from tillwright.carts import lines, stored_cart
 from tillwright.carts.views import Cart
 from tillwright.customers import records
@@ -42,8 +43,11 @@ def get(ctx: Context, customer_id: str) -> Account:
 
 
 def update(ctx: Context, customer_id: str, changes: Annotated[Changes, PatchOf(AccountDetails)]) -> Account:
-    """Changes the customer's details. `addresses` replaces the address book; the first is the default."""
-    return as_account(records.update(ctx, customer_id, changes))
+    """Changes the customer's details. `addresses` replaces the address book; the first is the default.
+
+    Changing or removing an address ends the open checkout that uses it.
+    """
+    return as_account(edits.change(ctx, customer_id, changes))
 
 
 def cart(ctx: Context, customer_id: str) -> Cart:

@@ -1,17 +1,34 @@
 """Brings a guest's cart into the customer's own."""
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 from sqlalchemy import bindparam
 
 from tillwright.carts import lines, stored_cart
 from tillwright.carts.coupons import MAX_CODES
 from tillwright.carts.stored_cart import StoredCart
+from tillwright.checkout import confirm
 from tillwright.checkout.records import checkouts, end_soon
 from tillwright.customers import records
+from tillwright.errors import Refusal
 from tillwright.promotions import slots
+from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 
 _MOVE_CHECKOUTS = checkouts.update().where(checkouts.c.cart_id == bindparam("guest"))
+
+
+def complete_anothers_checkout(ctx: Context, guest_cart_id: str | None, own_email: str) -> None:
+    """Call before `merge`, so that what another person has already paid for becomes their order, not the customer's."""
+    if guest_cart_id is None:
+        return
+    with ctx.read() as tx:
+        guest = stored_cart.find(tx, guest_cart_id)
+    if guest and guest.customer_id is None and _is_anothers(guest, own_email):
+        for checkout_id in guest.open_checkouts:
+            with suppress(Refusal):  # signing in does not depend on Stripe
+                confirm.confirm(ctx, checkout_id)
 
 
 def merge(tx: Tx, customer_id: str, guest_cart_id: str | None) -> StoredCart:
@@ -27,13 +44,19 @@ def merge(tx: Tx, customer_id: str, guest_cart_id: str | None) -> StoredCart:
     before = cart.contents.contact_and_delivery()
     if guest.contents.lines:
         cart.set_currency(guest.currency)
-        cart.change(**_details_of(guest, customer.email))
+        cart.follow_address_book(customer.addresses)
+        # With the guest's round, a review page opened before signing in is led to the order once there is one.
+        cart.change(**_details_of(guest, customer.email), round=guest.contents.round)
+        cart.note_addresses_from(customer.addresses)
     if guest.open_checkouts or cart.contents.contact_and_delivery() != before:
         end_soon(tx, cart.open_checkouts)
     merged = {line.sku: line for line in cart.contents.lines}
     for line in guest.contents.lines:
         kept = merged.setdefault(line.sku, line)
-        merged[line.sku] = replace(kept, quantity=max(kept.quantity, line.quantity))
+        if kept.sku_reuses == line.sku_reuses:
+            merged[line.sku] = replace(kept, quantity=max(kept.quantity, line.quantity))
+        elif kept.sku_reuses < line.sku_reuses:
+            merged[line.sku] = line
     codes = tuple(dict.fromkeys((*guest.contents.codes, *cart.contents.codes)))[:MAX_CODES]
     cart.change(lines=tuple(merged.values()), codes=codes)
 
@@ -49,10 +72,10 @@ def merge(tx: Tx, customer_id: str, guest_cart_id: str | None) -> StoredCart:
 
 
 def _details_of(guest: StoredCart, own_email: str) -> dict[str, object]:
-    """Details under another email may be those of whoever last used the browser, unless they are being paid for."""
-    given = {field: value for field, value in guest.contents.contact_and_delivery().items() if value}
-    if (guest.contents.email or own_email).lower() == own_email:
-        given.pop("email", None)
-    elif not guest.open_checkouts:
-        given = {}
-    return given | ({"metadata": guest.contents.metadata} if guest.contents.metadata else {})
+    details = {} if _is_anothers(guest, own_email) else guest.contents.contact_and_delivery() | {"email": None}
+    return {field: value for field, value in (details | {"metadata": guest.contents.metadata}).items() if value}
+
+
+def _is_anothers(guest: StoredCart, own_email: str) -> bool:
+    """Details under another email may be those of whoever last used the browser."""
+    return (guest.contents.email or own_email).lower() != own_email.lower()

@@ -5,7 +5,7 @@ These only record the request. The token is made when its email is sent, so that
 
 from datetime import timedelta
 
-from tillwright.accounts import ownership, sessions
+from tillwright.accounts import merge, ownership, sessions
 from tillwright.accounts.account import Account, get
 from tillwright.accounts.sessions import Session
 from tillwright.customers import records, tokens
@@ -36,10 +36,13 @@ def reset_password(
     """Sets a password from an emailed token, ends every other session, and signs in."""
     ctx.throttle.count("sign_in", client)
     hashed = hash_password(password)
+    with ctx.read() as tx:
+        holder = tokens.holder(tx, token, "reset")
+    if holder:
+        merge.complete_anothers_checkout(ctx, cart_id, holder.email)
     with ctx.write() as tx:
         customer_id = _spend(tx, token, "reset")
-        if (customer := records.require(tx, customer_id)).unproven:
-            ownership.reclaim(tx, customer)
+        ownership.reclaim(tx, records.require(tx, customer_id))
         tx.update(customers, customer_id, password_hash=hashed, email_verified=True)
         begun = _start_over(ctx, tx, customer_id, cart_id)
     return sessions.session(ctx, *begun)

@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
+from tillwright.accounts import ownership
 from tillwright.accounts.account import Account, as_account
-from tillwright.accounts.merge import merge
+from tillwright.accounts.merge import complete_anothers_checkout, merge
 from tillwright.carts import lines
 from tillwright.carts.current import CurrentCart, gather
 from tillwright.carts.views import Cart, view
@@ -40,6 +41,7 @@ def register(
     """Makes an account and signs it in. An email asks the customer to confirm the address."""
     ctx.throttle.count("account_email", client)
     hashed = hash_password(password)
+    complete_anothers_checkout(ctx, cart_id, email.strip())
     with ctx.write() as tx:
         customer = records.add(tx, NewCustomer(email=email, name=name), hashed)
         events.record(tx, "customer.verification_requested", customer.id)
@@ -57,6 +59,7 @@ def sign_in(
     refusal = NotSignedIn("The email or password is wrong.", code="invalid_credentials")
     if not password_matches(row.password_hash if row else None, password) or row is None:
         raise refusal
+    complete_anothers_checkout(ctx, cart_id, row.email)
     with ctx.write() as tx:
         if (customer := lock_if_password_stands(tx, row)) is None:
             raise refusal
@@ -65,9 +68,15 @@ def sign_in(
 
 
 def mint(ctx: Context, customer_id: str, *, cart_id: Label | None = None) -> Session:
-    """Starts a session for a customer whom the shop's own sign-in has already identified."""
+    """Starts a session for a customer whom the shop's own sign-in has already identified.
+
+    An account that someone registered and never verified is emptied first, and they are signed out.
+    """
+    if cart_id:
+        complete_anothers_checkout(ctx, cart_id, records.get(ctx, customer_id).email)
     with ctx.write() as tx:
-        begun = begin(ctx, tx, records.require(tx, customer_id, lock=True), cart_id)
+        customer = ownership.reclaim(tx, records.require(tx, customer_id, lock=True))
+        begun = begin(ctx, tx, customer, cart_id)
         events.record(tx, "customer.token_minted", customer_id)
     return session(ctx, *begun)
 

@@ -14,7 +14,7 @@ from tillwright.runtime.db import Row, Tx
 from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata, prefix_end, upsert
 from tillwright.runtime.outbox import events
 from tillwright.runtime.paging import Cursor, Limit, Page, page_of
-from tillwright.runtime.validation import Changes, PatchOf
+from tillwright.runtime.validation import Changes
 from tillwright.values.addresses import Address, check_address, check_email
 from tillwright.values.fields import Instant, Label, Limits, Name, Note, Record
 from tillwright.values.ids import new_id
@@ -130,20 +130,16 @@ def list_customers(ctx: Context, *, q: Label = "", limit: Limit = 50, cursor: Cu
     return page_of(rows, limit, "email", build)
 
 
-def update(ctx: Context, customer_id: str, changes: Annotated[Changes, PatchOf(NewCustomer)]) -> Customer:
-    """Changes a customer. A new email is unverified unless you say otherwise."""
-    with ctx.write() as tx:
-        before = require(tx, customer_id, lock=True)
-        customer = tidy(tx, replace(before, **changes))
-        if customer.email != before.email:
-            if row_by_email(tx, customer.email):
-                raise _email_taken()
-            customer = replace(customer, email_verified=changes.get("email_verified", False))
-        customer = replace(customer, unproven=customer.unproven and not customer.email_verified)
-        tx.update(
-            customers, customer_id, **{f: getattr(customer, f) for f in (*NewCustomer.__struct_fields__, "unproven")}
-        )
-        events.record(tx, "customer.updated", customer_id, fields=sorted(changes))
+def change(tx: Tx, before: Customer, changes: Changes) -> Customer:
+    """Saves a patch of `NewCustomer`. The caller holds the customer's lock."""
+    customer = tidy(tx, replace(before, **changes))
+    if customer.email != before.email:
+        if row_by_email(tx, customer.email):
+            raise _email_taken()
+        customer = replace(customer, email_verified=changes.get("email_verified", False))
+    customer = replace(customer, unproven=customer.unproven and not customer.email_verified)
+    tx.update(customers, before.id, **{f: getattr(customer, f) for f in (*NewCustomer.__struct_fields__, "unproven")})
+    events.record(tx, "customer.updated", before.id, fields=sorted(changes))
     return customer
 
 

@@ -1,6 +1,7 @@
 """How a merchant sets the shop up."""
 
 from tillwright import profile, shipping, tax
+from tillwright.accounts import edits
 from tillwright.catalog import bulk, collections, media, products, skus, stock
 from tillwright.customers import records
 from tillwright.customers.groups import add_group, list_groups
@@ -85,7 +86,7 @@ class Customers(Group):
     create = UseCase(records.create)
     get = UseCase(records.get)
     list = UseCase(records.list_customers)
-    update = UseCase(records.update)
+    update = UseCase(edits.update)
     groups = UseCase(list_groups)
     add_group = UseCase(add_group)
 

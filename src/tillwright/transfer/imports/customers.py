@@ -160,9 +160,8 @@ def _save(tx: Tx, batch: Sequence[_Given]) -> None:
     blank = [Customer(id=new_id("cus"), email=person.email, created_at=tx.now) for person in batch]
     stored = {row.email: records.from_row(row) for row in tx.all(_LOCKED, emails=[p.email for p in batch])}
     for person in batch:
-        if (old := stored.get(person.email)) and old.unproven:
-            ownership.reclaim(tx, old)
-            stored[person.email] = records.require(tx, old.id)
+        if old := stored.get(person.email):
+            stored[person.email] = ownership.reclaim(tx, old)
     new, updated = [], []
     for person, customer in zip(batch, blank, strict=True):
         values = asdict(_merged(person, stored.get(person.email, customer)))

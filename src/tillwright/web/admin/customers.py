@@ -14,6 +14,15 @@ from tillwright.web.admin.orders import order_table
 from tillwright.web.admin.submissions import Done
 
 _CUSTOMERS = Link("Customers", "/admin/customers")
+_UNPROVEN = (
+    "Someone registered this email and has not verified it. Until then, no group or exemption applies. "
+    "Changing the name, phone or addresses signs them out, and removes their password and what they entered. "
+    "If you know that the account is its owner's, mark it as verified first."
+)
+_RECLAIMED = (
+    "Saved. Whoever registered this email is signed out, and what they entered is removed. "
+    "Its owner sets a password by asking for a reset."
+)
 
 
 def _form(office: Office, new: bool) -> list[Section]:
@@ -88,10 +97,9 @@ def _around(office: Office, customer: Customer) -> Layout:
         "Since": office.when(customer.created_at),
         "Email": Badge("verified" if customer.email_verified else "not_verified"),
     }
-    waiting = "They registered this email and have not verified it. Until then, no group or exemption applies."
     vouch = [] if customer.email_verified else [Go("Mark as verified", at("/admin/customers/verify", id=customer.id))]
     actions = [*vouch, *_data_actions(customer.email)]
-    account = Card("Account", waiting if customer.unproven else "", facts=facts, actions=actions)
+    account = Card("Account", _UNPROVEN if customer.unproven else "", facts=facts, actions=actions)
     return {"below": [order_table(office, orders, "Orders")], "side": [account]}
 
 
@@ -112,6 +120,7 @@ _RECORDS = ListPages(
         Go("Import", "/admin/imports?kind=customers"),
     ],
     around=_around,
+    saved=lambda before, after: _RECLAIMED if before.unproven and not after.unproven else "Saved.",
 )
 
 ROUTES = (

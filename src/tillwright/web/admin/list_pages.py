@@ -32,6 +32,7 @@ class ListPages:
     deleting: str = ""  # the warning; with none it cannot be deleted
     actions: Sequence[Action] = ()
     around: Callable[[Office, Any], Layout] = lambda office, record: {}
+    saved: Callable[[Any, Any], str] = lambda before, after: "Saved."
     find: Callable[[Office], Any] | None = None  # where the group has no `get`
 
     def routes(self) -> list[Route]:
@@ -66,7 +67,8 @@ class ListPages:
         record = self.find(office) if self.find else self._of(office).get(office.key)
 
         def save(changes: Values) -> Done:
-            return Done(self._page_of(self._of(office).update(office.key, changes)))
+            after = self._of(office).update(office.key, changes)
+            return Done(self._page_of(after), self.saved(record, after))
 
         layout = self.around(office, record)
         actions = [*layout.get("actions", ())]
