@@ -6,7 +6,7 @@ import secrets
 import pytest
 
 from tests.storefront.test_in_a_browser import add, press, reach_review, shows
-from tests.storefront.visitor import EMAIL, PASSWORD, Visitor, address_fields
+from tests.storefront.visitor import EMAIL, PASSWORD, Visitor, address_fields, emailed_link
 from tests.support.market import ADDRESS
 from tillwright.web.storefront.app import ROUTES
 
@@ -107,9 +107,7 @@ def test_the_next_order_starts_from_the_default_address_and_not_from_a_pickup(ma
     shop.locations.create({"code": "counter", "name": "Counter", "pickup": True})
     mug = market.product("MUG", 1000, stock={"main": 5, "counter": 1})
     visitor.register()
-    shop.customers.update(
-        shop.customers.list().items[0].id, {"addresses": [ADDRESS, ADDRESS | {"line1": "2 Low Road"}]}
-    )
+    shop.accounts.update(shop.customers.list().items[0].id, {"addresses": [ADDRESS, ADDRESS | {"line1": "2 Low Road"}]})
     visitor.add(mug)
     visitor.open("/checkout")
     assert visitor.submit("/checkout", receive="collect").status_code == 422
@@ -257,3 +255,52 @@ def test_saving_an_address_again_from_its_old_page_makes_no_duplicate(shop, visi
         visitor.client.post(target, data=values | {"address.line1": line})
     assert [address.line1 for address in shop.accounts.get(customer).addresses] == ["2 Low Road"]
     assert "has since been changed" in visitor.open(edit).text
+
+
+def test_a_code_lost_by_the_email_typed_is_shown_with_both_totals(market, visitor):
+    lamp = market.product("LAMP", 7600)
+    market.promotion(code="HALF", percent="50", max_uses_per_customer=1)
+    market.buy({"LAMP": 1}, code="HALF")
+    visitor.add(lamp)
+    visitor.submit("/cart", code="HALF", check_out="1")
+    visitor.reach_review()
+    assert stands_above_the_button(visitor, "was £38.00, and is now £76.00")
+
+
+@pytest.mark.parametrize("price", [500, 2500])
+def test_a_delivery_price_is_the_shoppers_choice_only_as_their_page_showed_it(market, shop, visitor, price):
+    shop.shipping_methods.update("post", {"prices": {"GBP": 500}})
+    visitor.add(market.product("LAMP", 3800))
+    visitor.open("/checkout")
+    visitor.submit("/checkout", address_fields("shipping") | {"email": EMAIL})
+    shop.shipping_methods.update("post", {"prices": {"GBP": price}})
+    visitor.submit("/checkout/delivery")
+    if price == 500:
+        assert "The total was" not in visitor.text
+    else:
+        assert stands_above_the_button(visitor, "was £43.00, and is now £63.00")
+
+
+def test_a_customers_form_does_not_save_into_the_next_account(shop, visitor, other_tab):
+    visitor.register()
+    other_tab.open("/account/details")
+    visitor.submit("sign-out")
+    visitor.register("next@example.com")
+    other_tab.submit("/account/details", name="First Person")
+    assert "opened for another account" in other_tab.text
+    assert [customer.name for customer in shop.customers.list().items] == ["", ""]
+
+
+@pytest.mark.parametrize("signs_in", [False, True])
+def test_a_reminder_does_not_offer_goods_that_have_been_ordered(market, shop, visitor, new_visitor, signs_in):
+    shop.profile.update({"abandoned_cart_emails": True, "email": "shop@example.com"})
+    visitor.add(market.product("MUG", 1000))
+    visitor.reach_review()
+    market.later(hours=5)
+    link, reader = emailed_link(shop, "/cart/resume"), new_visitor()
+    assert "Put these in my cart" in reader.open(link).text
+    if signs_in:
+        visitor.register()
+    visitor.open("/checkout/review")
+    visitor.submit("/checkout/review", payment_method="manual")
+    assert "Put these in my cart" not in reader.open(link).text and "has been ordered" in reader.text

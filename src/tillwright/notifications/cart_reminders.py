@@ -104,8 +104,7 @@ def _to_link(ctx: Context, cart: StoredCart) -> str:
     """A guest cart's id reads its address, and the email may be mistyped or forwarded. So it links to a copy."""
     if cart.customer_id:
         return cart.id
-    copy = stored_cart.new(None, cart.currency)
-    copy.change(lines=cart.contents.lines, codes=cart.contents.codes)
+    copy = stored_cart.copy(cart)
     with ctx.write() as tx:
         stored_cart.save(tx, copy, is_new=True)
     return copy.id

@@ -19,6 +19,8 @@ Page = Callable[[Shopper], Response[Any]]
 def _route(method: Literal["GET", "POST"], path: str, page: Page, pool: Pool = "quick", *, csrf: bool = True) -> Route:
     def for_shopper(visit: Visit) -> Response[Any]:
         shopper = Shopper(visit)
+        if csrf and shopper.sent_anothers_form():
+            return visit.redirect("/account", "That page was opened for another account. Nothing was changed.", "bad")
         try:
             return page(shopper)
         except SignInFirst as needed:

@@ -9,8 +9,9 @@ from tillwright.carts.details import ShippingOption
 from tillwright.carts.views import Cart
 from tillwright.errors import InvalidInput
 from tillwright.values.addresses import Address, check_email
+from tillwright.values.fields import MAX_TOTAL
 from tillwright.web.storefront import address_form
-from tillwright.web.storefront.forms import WHOLE_FORM, Form
+from tillwright.web.storefront.forms import WHOLE_FORM, Form, whole_number
 from tillwright.web.storefront.shopper import Shopper
 
 
@@ -64,6 +65,7 @@ def save_details(shopper: Shopper) -> Response[Any]:
         if form.get("remember"):  # first, so that the cart knows the address for one of the book's
             _remember(shopper, changes["shipping_address"] or changes["billing_address"])
         try:
+            _set_email(shopper, cart, changes["email"])
             _update(shopper, cart, changes)
         except InvalidInput as refusal:
             form.refuse(refusal)
@@ -123,11 +125,27 @@ def save_delivery(shopper: Shopper) -> Response[Any]:
     elif option.pickup and all(each.code != point for each in option.pickup_points):
         form.fault(f"point.{option.code}", "Choose where to collect your order.")
     else:
+        _compare_with_page(shopper, form, option)
         _update(shopper, cart, {"shipping_method": option.code, "pickup_point": point})
         if not leave_empty_pickup_point(shopper):
             return shopper.visit.redirect("/checkout/review")
         form.fault(f"point.{option.code}", "None of your order is in stock there.", 409)
     return shopper.back_to("/checkout/delivery", form)
+
+
+def _compare_with_page(shopper: Shopper, form: Form, option: ShippingOption) -> None:
+    """The shopper chose the method at the price that their page showed."""
+    if form.get("currency") == shopper.currency:
+        with suppress(InvalidInput):
+            shopper.note_change(whole_number(form.get(f"total.{option.code}"), 0, MAX_TOTAL), option.total)
+
+
+def _set_email(shopper: Shopper, cart: Cart, email: str) -> None:
+    """Apart from the other details, because an offer that is lost by it is not the shopper's choice."""
+    if email != cart.email:
+        after = shopper.shop.carts.update(cart.id, {"email": email}, customer_id=shopper.customer_id)
+        shopper.note_change(cart.totals.total, after.totals.total)
+        shopper.keep(after)
 
 
 def _update(shopper: Shopper, cart: Cart, changes: dict[str, Any]) -> None:

@@ -38,7 +38,8 @@ def restore_saved_cart(shopper: Shopper) -> Response[Any]:
 def _lacking(saved: Cart, cart: Cart | None) -> Counter[str]:
     for_sale = [line for line in saved.lines if line.problem not in _NOT_FOR_SALE]
     wanted = Counter({line.sku: min(line.quantity, line.max_per_order or line.quantity) for line in for_sale})
-    return wanted - Counter({line.sku: line.quantity for line in cart.lines} if cart else {})
+    there = [line for line in cart.lines if line.problem != "discontinued"] if cart else []
+    return wanted - Counter({line.sku: line.quantity for line in there})
 
 
 def _saved_cart(shopper: Shopper) -> Cart | None:

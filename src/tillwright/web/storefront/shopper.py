@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from litestar import Response
+from markupsafe import Markup
 
 from tillwright.accounts.account import Account
 from tillwright.accounts.sessions import Session
@@ -23,6 +24,7 @@ from tillwright.web.storefront.totals_seen import Change, Seen
 
 _CART, _SESSION = "tillwright_cart", "tillwright_customer"
 _SEEN, _FORM = "tillwright_total", "tillwright_form"
+_WHOSE = "_customer"
 _FORM_BYTES = 2_800  # proxies commonly allow a reply 4 KB of headers in all
 _CART_SECONDS = 90 * 86_400
 _COLLECTIONS_IN_MENU = 6
@@ -101,6 +103,10 @@ class Shopper:
         if self.account is None:
             self.visit.set_cookie(_CART, cart.id, _CART_SECONDS)
 
+    def note_change(self, shown: int, now: int) -> None:
+        """For a total that moves during the shopper's own request, but not by their choice. Call before `keep`."""
+        self._change = totals_seen.moved(self._change, shown, now)
+
     def look_at_total(self, *, carry_on: bool = True) -> Change | None:
         """Notes the total as seen, and gives any change to it that was not the shopper's doing."""
         cart, change = self.cart, self._change if carry_on else None
@@ -146,6 +152,14 @@ class Shopper:
     def money(self, amount: int, currency: str | None = None) -> str:
         return _format_money(amount, currency or self.currency, self.profile.locale)
 
+    def guard(self) -> Markup:
+        """A form's hidden fields also say whose page it is on."""
+        whose = Markup('<input type="hidden" name="{}" value="{}">').format(_WHOSE, self.customer_id)
+        return self.visit.guard() + whose if self.account else self.visit.guard()
+
+    def sent_anothers_form(self) -> bool:
+        return self.account is not None and self.visit.text(_WHOSE) not in ("", self.account.id)
+
     def _held(self) -> set[str]:
         """SKUs that the shopper's own checkout may be holding, which to anyone else are sold out."""
         lines = self.cart.lines if self.cart and self.cart.checkout_id else []
@@ -167,5 +181,6 @@ class Shopper:
             "q": "",
             "form": Form(),
             "money": self.money,
+            "guard": self.guard,
         }
         return self.visit.render(template, status, **around | context)

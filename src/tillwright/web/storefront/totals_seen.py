@@ -20,7 +20,12 @@ def on_arrival(seen: Seen | None, cart: Cart | None) -> Change | None:
     """For the cart as a request finds it, before that request changes anything."""
     if not (seen and cart and cart.lines and cart.currency == seen.currency):
         return None
-    if cart.totals.total == seen.total:
-        return seen.change
-    was = seen.change.was if seen.change else seen.total
-    return Change(was, cart.totals.total) if was != cart.totals.total else None
+    return moved(seen.change, seen.total, cart.totals.total)
+
+
+def moved(earlier: Change | None, shown: int, now: int) -> Change | None:
+    """Adds to any `earlier` change, so that the first figure stays the one the shopper chose."""
+    if now == shown:
+        return earlier
+    was = earlier.was if earlier else shown
+    return Change(was, now) if was != now else None
