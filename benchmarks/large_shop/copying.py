@@ -33,7 +33,7 @@ from benchmarks.large_shop.history import MARK
 from tillwright.checkout.timing import IDEMPOTENCY_KEYS_KEPT
 from tillwright.jobs.cleanup import GUEST_CART_KEPT
 from tillwright.notifications import mailbox
-from tillwright.orders.placing import digest
+from tillwright.orders.place import digest
 from tillwright.runtime.db.schema import Json, Moment, metadata
 
 _SHARED = ("job_runs", "document_sellers", "daily_sales")  # these grow, but not with each order

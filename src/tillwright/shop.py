@@ -18,7 +18,7 @@ from tillwright.facade import (
     transferring,
 )
 from tillwright.inventory import locations
-from tillwright.payments.methods import configured_provider
+from tillwright.payments import registry
 from tillwright.payments.provider import Provider
 from tillwright.pricing import STAGES, Stage, TaxProvider
 from tillwright.runtime.clock import Clock, system_clock
@@ -35,7 +35,7 @@ class Options(TypedDict, total=False):
     clock: Clock
     stages: Sequence[Stage]
     tax_provider: TaxProvider
-    provider: Provider
+    providers: Sequence[Provider]  # beside the built-in ones
 
 
 class Shop:
@@ -80,7 +80,7 @@ class Shop:
         ctx = _context(url, options)
         try:
             migrate.require_current(migrate.stored_format(ctx.db))
-            return cls(replace(ctx, provider=ctx.provider or configured_provider(ctx)))
+            return cls(replace(ctx, providers=registry.assemble(ctx, options.get("providers", ()))))
         finally:  # connections reopen on first use, which may be after a fork that Python is not told of
             ctx.db.close()
 
@@ -137,7 +137,7 @@ def _context(url: str | None, options: Options) -> Context:
         clock=options.get("clock", system_clock),
         settings=settings,
         throttle=Throttle(settings),
-        provider=options.get("provider"),
+        providers={},
         stages=tuple(options.get("stages", STAGES)),
         tax_provider=options.get("tax_provider"),
     )

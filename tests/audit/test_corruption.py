@@ -167,7 +167,7 @@ CASES = {
     "refund too large": (change(OPERATIONS, "amount = 9999", "lost", REFUNDS), LOST, "9999 refunded"),
     "refund gone": (f"DELETE FROM {OPERATIONS} WHERE {REFUNDS}", LOST, "should pay out"),
     "refund twice": (
-        change(OPERATIONS, "credit_id = (SELECT refund_id FROM returns)", "returned", REFUNDS),
+        change(OPERATIONS, "refund_id = (SELECT refund_id FROM returns)", "returned", REFUNDS),
         RETURNED,
         "more than once",
     ),

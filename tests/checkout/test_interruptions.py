@@ -31,7 +31,7 @@ def test_a_start_that_died_before_it_had_a_page_can_be_repeated(market, shop, ca
         raise SystemExit
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(type(shop.ctx.provider), "create_session", die)
+        patch.setattr(type(shop.ctx.providers["stripe"]), "create_session", die)
         market.start(cart, idempotency_key="first")
     market.later(minutes=minutes)
     checkout = market.start(cart, idempotency_key=next_key)

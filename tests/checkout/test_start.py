@@ -295,4 +295,4 @@ def test_how_the_time_limits_relate():
     assert 0 < timing.QUICK_ATTEMPTS <= 20
     assert 0 * minute < timing.COOLDOWN < timing.PAYMENT_WINDOW
     assert timing.HOLD + timing.COOLDOWN < timing.ATTEMPT_WINDOW  # or an expired hold is forgotten too soon
-    assert timing.IDEMPOTENCY_KEYS_KEPT > timing.STRIPE_RETRIES
+    assert timing.IDEMPOTENCY_KEYS_KEPT > timing.WEBHOOK_RETRIES

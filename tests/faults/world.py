@@ -51,8 +51,8 @@ class World:
         self.random, self.seed = random.Random(seed), seed
         self.sandbox, self.stripe_clock, self.skew = market.sandbox, market.clock, timedelta()
         ctx = market.shop.ctx
-        provider = Overtaken(ctx.provider, self._meanwhile)
-        self.shop = Shop(replace(ctx, clock=lambda: self.stripe_clock() + self.skew, provider=provider))
+        providers = ctx.providers | {"stripe": Overtaken(ctx.providers["stripe"], self._meanwhile)}
+        self.shop = Shop(replace(ctx, clock=lambda: self.stripe_clock() + self.skew, providers=providers))
         self.carts, self.checkouts, self.intents = deque(maxlen=8), deque(maxlen=6), deque(maxlen=8)
         self.accepted = {}  # checkout id: the total its shopper was shown
         self.paid = set()  # checkout ids

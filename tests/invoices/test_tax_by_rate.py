@@ -20,13 +20,13 @@ def figures(rates):
 
 
 def credited(shop, order):
-    book = book_of(shop, order)
-    return [figures(tax_by_rate.of_credit(book, credit)) for credit in book.credits]
+    history = book_of(shop, order)
+    return [figures(tax_by_rate.of_credit(history, credit)) for credit in history.credit_notes]
 
 
 @pytest.fixture
 def order(market, shop):
-    """A lamp at 100.00 + 20%, a book at 100.00 + 0%, and shipping at 10.00, half at each rate: 231.00."""
+    """A lamp at 100.00 + 20%, a history at 100.00 + 0%, and shipping at 10.00, half at each rate: 231.00."""
     shop.tax_rates.create({"name": "Standard", "country": "GB", "percent": "20"})
     shop.tax_rates.create({"name": "Zero", "country": "GB", "percent": "0", "tax_class": "zero"})
     shop.shipping_methods.update("post", {"prices": {"GBP": 1000}})
@@ -99,11 +99,11 @@ def test_any_series_of_credits_gives_back_exactly_each_rate(market, shop, stacke
         if rest := market.order(order).money.refundable:
             market.refund(order, amount=rest)
 
-        book, taxable, tax = book_of(shop, order), Counter(), Counter()
+        history, taxable, tax = book_of(shop, order), Counter(), Counter()
         # A quote rounds each rate's part of shipping on its own, so its taxable amounts can miss the net by one.
-        rounding = abs(sum(part.taxable + part.tax for part in tax_by_rate.of_order(book)) - order.totals.total)
-        for credit in book.credits:
-            parts = tax_by_rate.of_credit(book, credit)
+        rounding = abs(sum(part.taxable + part.tax for part in tax_by_rate.of_order(history)) - order.totals.total)
+        for credit in history.credit_notes:
+            parts = tax_by_rate.of_credit(history, credit)
             assert all(part.tax >= 0 and part.taxable >= 0 for part in parts)
             assert sum(part.tax for part in parts) <= credit.amount
             if not stacked:
@@ -111,7 +111,7 @@ def test_any_series_of_credits_gives_back_exactly_each_rate(market, shop, stacke
             for part in parts:
                 taxable[part.label] += part.taxable
                 tax[part.label] += part.tax
-        charged = figures(tax_by_rate.of_order(book))
+        charged = figures(tax_by_rate.of_order(history))
         assert {label: (taxable[label], tax[label]) for label in charged} == charged
 
     check()

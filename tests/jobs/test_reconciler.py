@@ -82,4 +82,4 @@ def test_another_shops_payments_on_the_same_account_are_left_alone(market, shop,
     sandbox.pay(market.start(market.cart({"A": 1})).payment_url)
     url = shop.ctx.settings.sandbox_url
     neighbor = StripeProvider(sandbox.secret_key, sandbox.webhook_secret, shop="another", sandbox_url=lambda: url)
-    assert Shop(replace(shop.ctx, provider=neighbor)).jobs.reconcile().examined == 0
+    assert Shop(replace(shop.ctx, providers={"stripe": neighbor})).jobs.reconcile().examined == 0

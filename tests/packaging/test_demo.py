@@ -16,7 +16,7 @@ from tests.support.servers import Node, environment, tillwright, wait_until
 from tillwright import Settings, Shop
 from tillwright.cli import demo
 from tillwright.demo import building
-from tillwright.orders.types import State
+from tillwright.orders.records import State
 from tillwright.runtime.clock import ManualClock
 
 NOWHERE = "https://shop.example.com"

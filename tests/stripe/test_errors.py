@@ -105,7 +105,7 @@ def test_going_live_leaves_no_test_checkout_or_order_stuck(market, shop, server)
     market.product("A", 4000, stock=2)
     order, checkout = market.buy({"A": 1}), market.start(market.cart({"A": 1}))
     missing = error(404, code="resource_missing", message=IN_TEST_MODE)
-    live = Shop(replace(shop.ctx, provider=provider(server, missing, key="sk_live_made_up")))
+    live = Shop(replace(shop.ctx, providers={"stripe": provider(server, missing, key="sk_live_made_up")}))
     assert live.checkout.abandon(checkout.id).state == "abandoned"
     live.orders.cancel(order.id)
     assert [payment.state for payment in market.order(order).payments] == ["voided"]
@@ -124,7 +124,9 @@ def test_a_total_that_converts_to_too_little_has_the_shops_own_code(market, shop
     market.product("A", 40)
     cart, refusing = market.cart({"A": 1}), provider(server, error(400, code="amount_too_small"))
     with pytest.raises(ProviderRefused) as refusal:
-        Shop(replace(shop.ctx, provider=refusing)).checkout.start(cart.id, expected_total=40, idempotency_key="k")
+        Shop(replace(shop.ctx, providers={"stripe": refusing})).checkout.start(
+            cart.id, expected_total=40, idempotency_key="k"
+        )
     assert (refusal.value.code, market.stock("A")) == ("amount_too_small", (100, 0, 0))
     assert "stripe.session_refused" in caplog.text
 
@@ -133,7 +135,7 @@ def test_a_capture_that_is_still_processing_sends_nothing_until_it_succeeds(mark
     market.product("A", 900)
     order = market.buy({"A": 1})
     (intent,) = sandbox.dashboard.objects("payment_intent")
-    slow = Shop(replace(shop.ctx, provider=provider(server, (200, intent | {"status": "processing"}, {}))))
+    slow = Shop(replace(shop.ctx, providers={"stripe": provider(server, (200, intent | {"status": "processing"}, {}))}))
     assert slow.shipments.dispatch(shop.shipments.create(order.id).id).state == "dispatching"
     sandbox.dashboard.capture(intent["id"])
     shop.jobs.reconcile()

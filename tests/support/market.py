@@ -12,7 +12,7 @@ from benchmarks.ports import free_port
 from tillwright import Settings, Shop
 from tillwright.cli.local_stripe import sandbox_for
 from tillwright.errors import Refusal
-from tillwright.payments.methods import configured_provider
+from tillwright.payments import registry
 
 ADDRESS = {
     "name": "Test Shopper",
@@ -138,4 +138,4 @@ def reopen_market(stack, database_url, clock, **fields):
     sandbox = stack.enter_context(closing(sandbox_for(shop)))
     url = stack.enter_context(sandbox.serve())
     ctx = replace(shop.ctx, settings=msgspec.structs.replace(chosen, sandbox_url=url))
-    return Market(Shop(replace(ctx, provider=configured_provider(ctx))), sandbox, clock)
+    return Market(Shop(replace(ctx, providers=registry.assemble(ctx))), sandbox, clock)

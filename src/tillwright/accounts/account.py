@@ -9,7 +9,7 @@ from tillwright.carts import lines, stored_cart
 from tillwright.carts.views import Cart
 from tillwright.customers import records
 from tillwright.customers.records import AddressBook, Customer
-from tillwright.orders.listing import list_orders
+from tillwright.orders.search import list_orders
 from tillwright.orders.views import Order
 from tillwright.runtime.context import Context
 from tillwright.runtime.paging import Cursor, Limit, Page

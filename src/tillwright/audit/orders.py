@@ -5,6 +5,7 @@ from itertools import chain
 
 from sqlalchemy import Text, select, type_coerce
 
+from tillwright.after_sale.returns import records as returns
 from tillwright.alerts import alerts
 from tillwright.audit import money, units
 from tillwright.audit.coupons import Uses
@@ -12,12 +13,11 @@ from tillwright.audit.faults import Breach, Pass, Promise, grouped, keys_of
 from tillwright.audit.quotes import quote_breaches, same_totals, totals_of
 from tillwright.audit.stock import moved_by
 from tillwright.checkout.records import checkouts
-from tillwright.fulfillment import parcels
+from tillwright.fulfillment import shipments
 from tillwright.orders import loading, status
-from tillwright.orders.book import Book
-from tillwright.orders.placing import digest
+from tillwright.orders.history import History
+from tillwright.orders.place import digest
 from tillwright.orders.tables import order_status, orders
-from tillwright.returns import records as returns
 from tillwright.runtime.db import Row, Tx
 from tillwright.runtime.db.schema import among
 
@@ -36,56 +36,56 @@ _ALERTS = select(alerts.c.order_id, alerts.c.kind, alerts.c.resolved_at).where(a
 
 
 def examine(tx: Tx, ids: Sequence[str]) -> Iterator[tuple[str, Promise, str]]:
-    books = loading.load_many(tx, ids)
+    histories = loading.load_many(tx, ids)
     stored = {row.id: row for row in tx.all(_AS_STORED, ids=ids)}
     statuses = {row.number: row for row in tx.all(_STATUS, ids=ids)}
-    started = {row.id: row for row in tx.all(_CHECKOUTS, ids=[book.checkout_id for book in books])}
+    started = {row.id: row for row in tx.all(_CHECKOUTS, ids=[history.checkout_id for history in histories])}
     flags = grouped(tx.all(_ALERTS, ids=ids), "order_id")
-    shipments = grouped(parcels.of_orders(tx, ids), "order_id")
+    sent = grouped(shipments.of_orders(tx, ids), "order_id")
     sent_back = grouped(returns.of_orders(tx, ids), "order_id")
-    moved, uses = moved_by(tx, ids), Uses(tx, {book.checkout_id: book.terms.quote for book in books})
-    for book in books:
-        checkout = started.get(book.checkout_id)
-        given_up = all(bucket == "canceled" for bucket, _, _ in +book.units())
+    moved, uses = moved_by(tx, ids), Uses(tx, {history.checkout_id: history.terms.quote for history in histories})
+    for history in histories:
+        checkout = started.get(history.checkout_id)
+        given_up = all(bucket == "canceled" for bucket, _, _ in +history.units())
         for promise, message in chain(
-            _as_placed(book, stored[book.id]),
-            _against_checkout(book, checkout, {row.sku for row in moved[book.id]}) if checkout else (),
-            _status(book, statuses.get(book.number), flags[book.id]),
-            quote_breaches(book.terms.quote),
-            uses.breaches(book.checkout_id, holding=not given_up),
-            units.breaches(book, shipments[book.id], sent_back[book.id], moved[book.id]),
-            money.breaches(book, {flag.kind for flag in flags[book.id]}),
+            _as_placed(history, stored[history.id]),
+            _against_checkout(history, checkout, {row.sku for row in moved[history.id]}) if checkout else (),
+            _status(history, statuses.get(history.number), flags[history.id]),
+            quote_breaches(history.terms.quote),
+            uses.breaches(history.checkout_id, holding=not given_up),
+            units.breaches(history, sent[history.id], sent_back[history.id], moved[history.id]),
+            money.breaches(history, {flag.kind for flag in flags[history.id]}),
         ):
-            yield book.id, promise, message
+            yield history.id, promise, message
 
 
-def _as_placed(book: Book, row: Row) -> Iterator[Breach]:
-    if row.digest != digest(book.id, book.checkout_id, row.review_reasons, row.terms):
+def _as_placed(history: History, row: Row) -> Iterator[Breach]:
+    if row.digest != digest(history.id, history.checkout_id, row.review_reasons, row.terms):
         yield "order_never_changes", "Its terms differ from the digest taken when it was placed."
-    if row.contact_digest != digest(book.id, row.contact):
+    if row.contact_digest != digest(history.id, row.contact):
         yield "order_never_changes", "Its contact details differ from their digest."
-    if row.currency != book.currency or not same_totals(row, book.terms.quote):
+    if row.currency != history.currency or not same_totals(row, history.terms.quote):
         yield "order_never_changes", "Its currency or totals differ from those of its quote."
 
 
-def _against_checkout(book: Book, checkout: Row, tracked: set[str]) -> Iterator[Breach]:
+def _against_checkout(history: History, checkout: Row, tracked: set[str]) -> Iterator[Breach]:
     """Cleanup removes a checkout in the end, and the digest then stands alone."""
-    if (checkout.state, checkout.order_id) != ("completed", book.id):
+    if (checkout.state, checkout.order_id) != ("completed", history.id):
         yield "payment_is_one_order", f"Its checkout {checkout.id} is not completed with this order."
-    elif checkout.ended_at != book.placed_at:
+    elif checkout.ended_at != history.placed_at:
         yield "order_never_changes", "It was not placed at the time its checkout was completed."
-    if checkout.terms != book.terms:
+    if checkout.terms != history.terms:
         yield "quote_is_charge", f"Its terms are not those accepted in its checkout {checkout.id}."
     for sku in sorted({part.sku for part in checkout.claims.stock} - tracked):
         yield "nothing_sold_twice", f"No stock of {sku} was ever committed to it."
 
 
-def _status(book: Book, row: Row | None, flags: Sequence[Row]) -> Iterator[Breach]:
+def _status(history: History, row: Row | None, flags: Sequence[Row]) -> Iterator[Breach]:
     if row is None:
         yield "order_never_changes", "It has no status row, so lists leave it out."
-    elif wrong := [name for name, value in status.derive(book).items() if getattr(row, name) != value]:
+    elif wrong := [name for name, value in status.derive(history).items() if getattr(row, name) != value]:
         yield "order_never_changes", f"Its status row disagrees with its records on: {', '.join(wrong)}."
-    if book.needs_review and not any(flag.kind == "needs_review" and not flag.resolved_at for flag in flags):
+    if history.needs_review and not any(flag.kind == "needs_review" and not flag.resolved_at for flag in flags):
         yield "nothing_sold_twice", "It needs review, but no alert tells staff so."
 
 

@@ -5,36 +5,36 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import get_args
 
+from tillwright.after_sale.returns.records import ReturnState, StoredReturn
 from tillwright.audit.faults import Breach, differences, grouped
-from tillwright.fulfillment.parcels import UNSENT, Shipment, ShipmentState
-from tillwright.orders import picking
-from tillwright.orders.book import Book
-from tillwright.orders.types import Bucket, Portion, UnitMove
-from tillwright.returns.records import Return, ReturnState
+from tillwright.fulfillment.shipments import UNSENT, Shipment, ShipmentState
+from tillwright.orders import units
+from tillwright.orders.history import History
+from tillwright.orders.records import Bucket, Portion, UnitChange
 from tillwright.runtime.db import Row
 
 _BUCKETS = frozenset(get_args(Bucket))
 _IN_A_PARCEL = (*UNSENT, "dispatching")
-_INSPECTED = ("inspected", "refunded", "exchanged")
+_INSPECTED = ("inspected", "refunded", "exchanged", "closed")
 
 
 def breaches(
-    book: Book, shipments: Sequence[Shipment], returns: Sequence[Return], moved: Sequence[Row]
+    history: History, shipments: Sequence[Shipment], returns: Sequence[StoredReturn], moved: Sequence[Row]
 ) -> Iterator[Breach]:
-    for message in _against_stock(book, shipments, returns, moved):
+    for message in _against_stock(history, shipments, returns, moved):
         yield "nothing_sold_twice", message
-    by_reference = grouped(book.unit_moves, "reference")
+    by_reference = grouped(history.unit_changes, "reference")
     for message in chain(
-        _conserved(book, {s.id for s in shipments} | {r.id for r in returns} | {c.id for c in book.credits}),
+        _conserved(history, {s.id for s in shipments} | {r.id for r in returns} | {c.id for c in history.credit_notes}),
         *(_shipment(shipment, by_reference[shipment.id]) for shipment in shipments),
-        *(_return(book, returned, by_reference[returned.id]) for returned in returns),
+        *(_return(history, returned, by_reference[returned.id]) for returned in returns),
     ):
         yield "order_never_changes", message
 
 
-def _conserved(book: Book, references: set[str]) -> Iterator[str]:
-    units = Counter({("open", sku, sku): line.quantity for sku, line in book.lines.items()})
-    for move in book.unit_moves:
+def _conserved(history: History, references: set[str]) -> Iterator[str]:
+    units = Counter({("open", sku, sku): line.quantity for sku, line in history.lines.items()})
+    for move in history.unit_changes:
         what = f"Its ledger moves {move.quantity} of {move.sku} from {move.source} to {move.target}"
         if not (0 < move.quantity <= units[move.source, move.line, move.sku] and move.target in _BUCKETS):
             yield f"{what}, which cannot be done."
@@ -44,12 +44,12 @@ def _conserved(book: Book, references: set[str]) -> Iterator[str]:
         units[move.target, move.line, move.becomes or move.sku] += move.quantity
 
 
-def _between(moves: Iterable[UnitMove], sources: Sequence[str], target: str) -> Counter[str]:
+def _between(moves: Iterable[UnitChange], sources: Sequence[str], target: str) -> Counter[str]:
     chosen = (move for move in moves if move.target == target and move.source in sources)
-    return picking.count(Portion(move.line, move.sku, move.quantity) for move in chosen)
+    return units.count(Portion(move.line, move.sku, move.quantity) for move in chosen)
 
 
-def _left_in(moves: Iterable[UnitMove], bucket: str) -> Counter[str]:
+def _left_in(moves: Iterable[UnitChange], bucket: str) -> Counter[str]:
     left: Counter[str] = Counter()
     for move in moves:
         left[move.sku] += move.quantity * ((move.target == bucket) - (move.source == bucket))
@@ -57,7 +57,7 @@ def _left_in(moves: Iterable[UnitMove], bucket: str) -> Counter[str]:
 
 
 def _against_stock(
-    book: Book, shipments: Sequence[Shipment], returns: Sequence[Return], moved: Sequence[Row]
+    history: History, shipments: Sequence[Shipment], returns: Sequence[StoredReturn], moved: Sequence[Row]
 ) -> Iterator[str]:
     """Only SKUs whose stock is tracked have movements."""
     committed: Counter[str] = Counter()
@@ -72,21 +72,21 @@ def _against_stock(
             yield f"It holds {row.held} of {row.sku}, as only a checkout may."
     restocked = (finding for each in returns for finding in each.findings if finding.outcome == "restock")
     for what, found, expected in (
-        ("Units committed", committed, picking.count(book.within("open", "packed"))),
-        ("Units taken from stock", of_kind["dispatch"], _between(book.unit_moves, ("open", "packed"), "shipped")),
-        ("Units written off", of_kind["write_off"], _between(book.unit_moves, ("shipped",), "lost")),
-        ("Units restocked", of_kind["restock"], picking.count(restocked)),
+        ("Units committed", committed, units.count(history.within("open", "packed"))),
+        ("Units taken from stock", of_kind["dispatch"], _between(history.unit_changes, ("open", "packed"), "shipped")),
+        ("Units written off", of_kind["write_off"], _between(history.unit_changes, ("shipped",), "lost")),
+        ("Units restocked", of_kind["restock"], units.count(restocked)),
     ):
         yield from differences(what, found, {sku: units for sku, units in expected.items() if sku in committed})
     for shipment in shipments:
         for portion in shipment.lines if shipment.state in _IN_A_PARCEL else ():
             unpacked[portion.sku, shipment.location] -= portion.quantity
-    for (sku, location), units in unpacked.items():
-        if units < 0 and sku in committed:
-            yield f"It has {-units} fewer of {sku} committed at {location} than it has packed or released there."
+    for (sku, location), left in unpacked.items():
+        if left < 0 and sku in committed:
+            yield f"It has {-left} fewer of {sku} committed at {location} than it has packed or released there."
 
 
-def _shipment(shipment: Shipment, moves: Sequence[UnitMove]) -> Iterator[str]:
+def _shipment(shipment: Shipment, moves: Sequence[UnitChange]) -> Iterator[str]:
     if shipment.state not in get_args(ShipmentState):
         yield f"Shipment {shipment.id} has the unknown state {shipment.state!r}."
     for what, found, states in (
@@ -94,15 +94,15 @@ def _shipment(shipment: Shipment, moves: Sequence[UnitMove]) -> Iterator[str]:
         ("sent", _between(moves, ("packed",), "shipped"), ("dispatched", "delivered", "lost")),
         ("lost", _between(moves, ("shipped",), "lost"), ("lost",)),
     ):
-        expected = picking.count(shipment.lines if shipment.state in states else ())
+        expected = units.count(shipment.lines if shipment.state in states else ())
         yield from differences(f"Shipment {shipment.id} is {shipment.state}. Units {what}", found, expected)
 
 
-def _return(book: Book, returned: Return, moves: Sequence[UnitMove]) -> Iterator[str]:
-    name, lines, inspected = f"Return {returned.id}", picking.count(returned.lines), returned.state in _INSPECTED
+def _return(history: History, returned: StoredReturn, moves: Sequence[UnitChange]) -> Iterator[str]:
+    name, lines, inspected = f"Return {returned.id}", units.count(returned.lines), returned.state in _INSPECTED
     if returned.state not in get_args(ReturnState):
         yield f"{name} has the unknown state {returned.state!r}."
-    arrived = picking.count(finding for finding in returned.findings if finding.outcome != "missing")
+    arrived = units.count(finding for finding in returned.findings if finding.outcome != "missing")
     for what, found, expected in (
         ("asked for", _between(moves, ("shipped",), "returning"), lines),
         (
@@ -110,9 +110,9 @@ def _return(book: Book, returned: Return, moves: Sequence[UnitMove]) -> Iterator
             _left_in(moves, "returning"),
             Counter() if inspected or returned.state == "rejected" else lines,
         ),
-        ("inspected", picking.count(returned.findings), lines if inspected else Counter()),
+        ("inspected", units.count(returned.findings), lines if inspected else Counter()),
         ("taken back", _between(moves, ("returning",), "returned"), arrived),
     ):
         yield from differences(f"{name} is {returned.state}. Units {what}", found, expected)
-    if returned.refund_id and all(credit.id != returned.refund_id for credit in book.credits):
+    if returned.refund_id and all(credit.id != returned.refund_id for credit in history.credit_notes):
         yield f"{name} names the refund {returned.refund_id}, which the order does not have."

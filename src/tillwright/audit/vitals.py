@@ -11,7 +11,7 @@ from sqlalchemy import Double, bindparam, cast, func, select
 
 from tillwright import alerts
 from tillwright.checkout.records import checkouts
-from tillwright.fulfillment.parcels import shipments
+from tillwright.fulfillment.shipments import shipments
 from tillwright.orders.tables import order_status, orders
 from tillwright.payments.records import operations
 from tillwright.runtime.db import Tx

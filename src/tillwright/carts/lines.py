@@ -14,7 +14,7 @@ from tillwright.catalog import shelf
 from tillwright.catalog.shelf import Shelved
 from tillwright.customers import records
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.orders.picking import count
+from tillwright.orders.units import count
 from tillwright.pricing import shelf_price
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx

@@ -14,8 +14,8 @@ from tillwright.inventory import levels, movements
 from tillwright.inventory.locations import MAIN
 from tillwright.inventory.movements import NewMovement
 from tillwright.inventory.placement import place
-from tillwright.orders import placing
-from tillwright.orders.types import Contact, Terms
+from tillwright.orders.place import new_order_id
+from tillwright.orders.snapshot import Contact, Terms
 from tillwright.payments.provider import SessionRequest
 from tillwright.pricing import Quote
 from tillwright.promotions import slots
@@ -41,7 +41,15 @@ def unless_overtaken(ctx: Context, work: Callable[[Tx], T]) -> T | None:
 
 
 def claim(
-    ctx: Context, tx: Tx, current: CurrentCart, agreed: Terms, contact: Contact, once: Once, client: str | None
+    ctx: Context,
+    tx: Tx,
+    current: CurrentCart,
+    agreed: Terms,
+    contact: Contact,
+    once: Once,
+    client: str | None,
+    *,
+    has_page: bool,
 ) -> tuple[StoredCheckout, bool]:
     """The caller holds the cart's lock. Also returns whether to `complete.follow_up` after commit."""
     cart = current.cart
@@ -61,17 +69,15 @@ def claim(
     events.record(tx, "checkout.started", checkout.id, total=agreed.quote.totals.total, currency=cart.currency)
     once.remember(tx, checkout.id)
     more_to_do = False
-    if agreed.payment_method == "stripe":
+    if has_page:
         back = profile.storefront_url(ctx, current.shop)
         success_url = f"{back}/cart/success?checkout={checkout.id}"
-        checkout.request = SessionRequest(
-            success_url, f"{back}/cart", tx.now + timing.SESSION, agreed.capture == "dispatch"
-        )
+        checkout.request = SessionRequest(success_url, f"{back}/cart", tx.now + timing.SESSION)
         checkout.check_at = checkout.expires_at
         cart.open_checkouts = (checkout.id,)
     else:  # no payment page to wait for, so the stock goes straight to the order
-        checkout.state, checkout.ended_at, checkout.order_id = "completed", tx.now, placing.new_order_id()
-        more_to_do = complete.place_order(tx, checkout, cart, checkout.order_id)
+        checkout.state, checkout.ended_at, checkout.order_id = "completed", tx.now, new_order_id()
+        more_to_do = complete.place_order(ctx, tx, checkout, cart, checkout.order_id)
     records.insert(tx, checkout)
     stored_cart.save(tx, cart)
     try:  # last, because other buyers wait on these rows until commit

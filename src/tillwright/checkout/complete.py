@@ -1,18 +1,18 @@
 """Turns a checkout into its order. Webhook, return page, sweep and reconciler all arrive here."""
 
-from tillwright import alerts
+from tillwright import alerts, profile
+from tillwright.after_sale import next_steps, payment, transaction
+from tillwright.billing import capture, sync
 from tillwright.carts.stored_cart import StoredCart
 from tillwright.checkout import records
 from tillwright.checkout.records import StoredCheckout
-from tillwright.fulfillment import consequences
-from tillwright.fulfillment.settle import editing
-from tillwright.inventory import levels, movements
+from tillwright.inventory import levels, movements, placement
 from tillwright.inventory.movements import NewMovement
-from tillwright.inventory.placement import Placed, place
-from tillwright.orders import picking, placing, sync
-from tillwright.orders.edit import Edit
+from tillwright.inventory.placement import Placed
+from tillwright.orders import place, status, units
+from tillwright.orders.snapshot import ReviewReason
 from tillwright.orders.status import OrderHistory
-from tillwright.orders.types import ReviewReason
+from tillwright.orders.writer import Writer
 from tillwright.payments.provider import RemotePayment
 from tillwright.promotions import slots
 from tillwright.runtime.context import Context
@@ -26,7 +26,7 @@ def complete(ctx: Context, seen: StoredCheckout, paid: RemotePayment) -> StoredC
         checkout, cart = records.lock_with_cart(tx, seen)
         if checkout.state == "completed":
             return checkout
-        order_id, claims = placing.new_order_id(), checkout.claims
+        order_id, claims = place.new_order_id(), checkout.claims
         if checkout.state == "open":
             movements.apply(tx, checkout.releases() + _commitments(claims.stock, order_id))
             problems, over = [], slots.recheck(tx, checkout.id, checkout.shopper, claims.promotions)
@@ -35,7 +35,9 @@ def complete(ctx: Context, seen: StoredCheckout, paid: RemotePayment) -> StoredC
             over = slots.claim_regardless(tx, checkout.id, checkout.shopper, claims.promotions)
         over += slots.no_longer_first(tx, checkout.shopper, claims.promotions, OrderHistory(tx))
         problems += [ReviewReason("promotion_over_limit", name) for name in dict.fromkeys(over)]
-        more_to_do = place_order(tx, checkout, cart, order_id, paid, tuple(problems))
+        if paid.is_test and not profile.current(tx).sandbox:
+            problems.append(ReviewReason("test_payment", checkout.provider(ctx).label))
+        more_to_do = place_order(ctx, tx, checkout, cart, order_id, paid, tuple(problems))
         records.end(tx, checkout, cart, state="completed", order_id=order_id, ended_at=tx.now, check_at=None)
         records.end_soon(tx, cart.open_checkouts if cart else ())  # they are for goods that have now been ordered
     if more_to_do:
@@ -44,6 +46,7 @@ def complete(ctx: Context, seen: StoredCheckout, paid: RemotePayment) -> StoredC
 
 
 def place_order(
+    ctx: Context,
     tx: Tx,
     checkout: StoredCheckout,
     cart: StoredCart | None,
@@ -52,28 +55,34 @@ def place_order(
     problems: tuple[ReviewReason, ...] = (),
 ) -> bool:
     """Copies the frozen quote, never the cart. Returns whether to `follow_up` after commit."""
-    book = placing.place(
+    history = place.place(
         tx,
         order_id=order_id,
         checkout_id=checkout.id,
         customer_id=checkout.customer_id,
         terms=checkout.terms,
         contact=checkout.contact,
-        paid=paid,
         review_reasons=problems,
     )
+    if method := checkout.terms.payment_method:
+        capture.open_payment(Writer(ctx, tx, history), method, paid)
+    status.rewrite(tx, history)
     if cart:
-        cart.remove_ordered(order_id, {sku: line.quantity for sku, line in book.lines.items()})
-    more_to_do = consequences.has_work_at_once(book) or bool(paid and (paid.refunds or paid.disputes))
+        cart.remove_ordered(order_id, {line.sku: line.quantity for line in history.lines.values()})
+    if paid:
+        payment.describe_later(tx, history)
+    more_to_do = bool(next_steps.next_step(history, ()) or (paid and (paid.refunds or paid.disputes)))
     if more_to_do:
-        Edit(tx, book).settle_later()
+        transaction.settle_later(tx, order_id)
     return more_to_do
 
 
 def follow_up(ctx: Context, order_id: str, paid: RemotePayment | None = None) -> None:
-    with editing(ctx, order_id) as edit:
+    def act(order: Writer) -> None:
         if paid:
-            sync.record_payment(edit, paid)
+            sync.record(order, order.history.payments[0].id, paid)
+
+    transaction.change(ctx, order_id, act)
 
 
 def matches(ctx: Context, checkout: StoredCheckout, paid: RemotePayment) -> bool:
@@ -82,7 +91,8 @@ def matches(ctx: Context, checkout: StoredCheckout, paid: RemotePayment) -> bool
     if (paid.amount, paid.currency) == (quote.totals.total, quote.currency):
         return True
     got, due = format_money(paid.amount, paid.currency), format_money(quote.totals.total, quote.currency)
-    message = f"Payment {paid.reference} is for {got}, but {due} was quoted. Refund it in Stripe's dashboard."
+    label = checkout.provider(ctx).label
+    message = f"Payment {paid.reference} is for {got}, but {due} was quoted. Refund it in {label}'s dashboard."
     with ctx.write() as tx:
         alerts.raise_alert(tx, "payment_without_order", checkout.id, message)
     return False
@@ -91,10 +101,10 @@ def matches(ctx: Context, checkout: StoredCheckout, paid: RemotePayment) -> bool
 def _take_after_release(tx: Tx, checkout: StoredCheckout, order_id: str) -> list[ReviewReason]:
     """The shopper has paid, so the order is made even if that leaves stock negative."""
     claims = checkout.claims
-    wanted = picking.count(Units(part.sku, part.quantity) for part in claims.stock)
-    placed = place(wanted, levels.available(tx, wanted, lock=True), claims.sources)
+    wanted = units.count(Units(part.sku, part.quantity) for part in claims.stock)
+    placed = placement.place(wanted, levels.available(tx, wanted, lock=True), claims.sources)
     movements.apply(tx, _commitments(placed, order_id))
-    alerts.clear_subject(tx, str(checkout.session_id))  # raised if Stripe was long in answering
+    alerts.clear_subject(tx, str(checkout.session_id))  # raised if its provider was long in answering
     short = [part for part in placed if not part.in_stock and part.sku not in claims.backorderable]
     return [ReviewReason("paid_late", part.sku, part.quantity) for part in short]
 

@@ -1,13 +1,15 @@
-"""News of a payment, from the shopper's return or from Stripe. It only ever prompts a fresh reading."""
+"""News of a payment, from the shopper's return or from its provider. It only ever prompts a fresh reading."""
+
+from collections.abc import Mapping
 
 from tillwright import alerts
+from tillwright.after_sale import payment
 from tillwright.checkout import records, release
 from tillwright.checkout.records import Checkout
 from tillwright.errors import NotFound, TooManyAttempts
-from tillwright.fulfillment import settle
-from tillwright.orders.placing import has_order
-from tillwright.payments.methods import require_provider
-from tillwright.payments.provider import Prompt
+from tillwright.orders.place import has_order
+from tillwright.payments import registry
+from tillwright.payments.provider import Prompt, Provider
 from tillwright.runtime.context import Context
 
 
@@ -19,21 +21,24 @@ def confirm(ctx: Context, checkout_id: str, *, customer_id: str | None = None) -
             ctx.throttle.count("payment_check", checkout.id)
         except TooManyAttempts:  # a page that polls hard still sees what the webhook records
             return records.view(ctx, checkout, customer_id)
-        checkout = release.conclude(ctx, checkout, require_provider(ctx).session(checkout.session_id))
+        checkout = release.conclude(ctx, checkout, checkout.provider(ctx).session(checkout.session_id))
     return records.view(ctx, checkout, customer_id)
 
 
-def handle_webhook(ctx: Context, body: bytes, signature: str) -> None:
-    """Takes a Stripe event as it arrived: the raw body and the `Stripe-Signature` header."""
-    if ctx.provider is None:
-        raise NotFound("Stripe is not set up for this shop.")
-    if prompt := ctx.provider.read_webhook(body, signature):
-        act_on(ctx, prompt)
+def handle_webhook(ctx: Context, body: bytes, signature: str | Mapping[str, str], provider: str | None = None) -> None:
+    """Takes a provider's event as it arrived: the raw body, and its signature header or all its headers."""
+    name = provider or next(iter(ctx.providers))
+    sender = next((each for each in registry.with_pages(ctx) if each.name == name), None)
+    if sender is None:
+        raise NotFound("That payment provider is not set up for this shop.")
+    given = {sender.signature_header: signature} if isinstance(signature, str) else signature
+    if prompt := sender.read_webhook(body, {header.lower(): value for header, value in given.items()}):
+        act_on(ctx, sender, prompt)
 
 
-def act_on(ctx: Context, prompt: Prompt) -> bool:
+def act_on(ctx: Context, provider: Provider, prompt: Prompt) -> bool:
     """Returns whether the provider had to be asked."""
-    if prompt.payment and (asked := settle.refresh(ctx, prompt)) is not None:
+    if prompt.payment and (asked := payment.refresh(ctx, provider, prompt)) is not None:
         return asked
     if prompt.session_id is None:
         return False
@@ -43,11 +48,12 @@ def act_on(ctx: Context, prompt: Prompt) -> bool:
             return False
     if checkout and checkout.state == "completed" and checkout.session_id == prompt.session_id:
         return False
-    session = require_provider(ctx).session(prompt.session_id)
-    if checkout and checkout.session_id == session.id:
+    session = provider.session(prompt.session_id)
+    if checkout and (checkout.terms.payment_method, checkout.session_id) == (provider.name, session.id):
         release.conclude(ctx, checkout, session)
     elif session.paid:
-        message = f"Payment {session.paid.reference} belongs to no checkout of this shop. See Stripe's dashboard."
+        advice = f"See {provider.label}'s dashboard."
+        message = f"Payment {session.paid.reference} belongs to no checkout of this shop. {advice}"
         with ctx.write() as tx:
             alerts.raise_alert(tx, "payment_without_order", session.id, message)
     return True

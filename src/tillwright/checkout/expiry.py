@@ -8,6 +8,7 @@ from tillwright import alerts
 from tillwright.checkout import records, release, timing
 from tillwright.checkout.records import checkouts
 from tillwright.errors import Unavailable
+from tillwright.payments import registry
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.logs import log
@@ -37,13 +38,14 @@ def expire(ctx: Context, checkout_id: str) -> None:
             if (checkout := records.find(tx, checkout_id, lock=True)) and checkout.check_at:
                 tx.update(checkouts, checkout_id, check_at=tx.now + timing.RECHECK)
                 if checkout.session_id and tx.now >= checkout.expires_at + timing.UNCONFIRMED_TOO_LONG:
-                    message = f"Stripe has not said whether {checkout.session_id} was paid. See its dashboard."
+                    label = registry.label(ctx, checkout.terms.payment_method)
+                    message = f"{label} has not said whether {checkout.session_id} was paid. See its dashboard."
                     alerts.raise_alert(tx, "outcome_unknown", checkout.session_id, message)
         raise
 
 
 def end_due(ctx: Context, checkout_ids: Iterable[str]) -> None:
-    """Ends those that are due without waiting for the sweep, which is left whatever Stripe does not answer for."""
+    """Ends those that are due without waiting for the sweep, which is left whatever a provider does not answer for."""
     for checkout_id in checkout_ids:
         if (check_at := records.read(ctx, checkout_id).check_at) and check_at <= ctx.clock():
             make_way(ctx, [checkout_id])

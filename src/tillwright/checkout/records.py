@@ -14,10 +14,10 @@ from tillwright.errors import NotFound
 from tillwright.inventory.movements import NewMovement
 from tillwright.inventory.placement import Placed
 from tillwright.orders import access
+from tillwright.orders.snapshot import Contact, Terms
 from tillwright.orders.tables import totals_columns
-from tillwright.orders.types import Contact, Terms
-from tillwright.payments.provider import SessionRequest
-from tillwright.payments.records import Method
+from tillwright.payments import registry
+from tillwright.payments.provider import Provider, SessionRequest
 from tillwright.pricing import Totals
 from tillwright.promotions.slots import Shopper
 from tillwright.runtime.context import Context
@@ -46,7 +46,7 @@ class StoredCheckout(Struct, kw_only=True):
     created_at: Instant
     expires_at: Instant  # of the hold
     ended_at: Instant | None = None
-    # When the sweep should next ask Stripe about it. None once Stripe has confirmed how it ended.
+    # When the sweep should next ask its provider about it. None once that has confirmed how it ended.
     check_at: Instant | None = None
     order_id: str | None = None
     session_id: str | None = None
@@ -59,6 +59,9 @@ class StoredCheckout(Struct, kw_only=True):
     @property
     def shopper(self) -> Shopper:
         return Shopper(self.contact.email.lower(), self.customer_id)
+
+    def provider(self, ctx: Context) -> Provider:
+        return registry.require(ctx, self.terms.payment_method)
 
     def releases(self) -> list[NewMovement]:
         """The movements that end its hold."""
@@ -99,7 +102,7 @@ class Checkout(Struct, frozen=True):
     state: CheckoutState
     currency: str
     totals: Totals
-    payment_method: Method | None
+    payment_method: str | None
     payment_url: str | None
     expires_at: Instant
     order_id: str | None

@@ -1,4 +1,4 @@
-"""Ends a checkout by what Stripe says of its session: completes it if paid, otherwise releases its hold."""
+"""Ends a checkout by what its provider says of its session: completes it if paid, otherwise releases its hold."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -8,7 +8,6 @@ from tillwright.checkout import complete, records, timing
 from tillwright.checkout.records import Checkout, StoredCheckout, checkouts
 from tillwright.errors import Conflict, ProviderUnavailable
 from tillwright.inventory import movements
-from tillwright.payments.methods import require_provider
 from tillwright.payments.provider import Session
 from tillwright.promotions import slots
 from tillwright.runtime.context import Context
@@ -29,7 +28,7 @@ def close_unpaid(ctx: Context, outdated: Iterable[StoredCheckout]) -> None:
 
 
 def close(ctx: Context, checkout: StoredCheckout) -> StoredCheckout:
-    """Raises, keeping the hold, if Stripe cannot confirm that the session can no longer be paid."""
+    """Raises, keeping the hold, if its provider cannot confirm that the session can no longer be paid."""
     if checkout.check_at is None:
         return checkout
     if checkout.session_id is None:  # nobody has been given a page to pay on
@@ -37,12 +36,16 @@ def close(ctx: Context, checkout: StoredCheckout) -> StoredCheckout:
         if checkout.session_id is None:
             return checkout
     try:
-        session = require_provider(ctx).close_session(checkout.session_id)
-        if session.state == "open":
-            raise ProviderUnavailable("Stripe did not close the payment page. Try again.")
+        provider = checkout.provider(ctx)
+        closes = provider.capabilities.closes_page
+        session = (provider.close_session if closes else provider.session)(checkout.session_id)
+        if session.state == "open" and closes:
+            raise ProviderUnavailable(f"{provider.label} did not close the payment page. Try again.")
     except ProviderUnavailable:
         if checkout.state != "open" or ctx.clock() < checkout.expires_at + timing.UNREACHABLE_GRACE:
             raise
+        return release(ctx, checkout, confirmed=False)
+    if session.state == "open":  # it can still be paid, so the sweep goes on asking until it ends by itself
         return release(ctx, checkout, confirmed=False)
     return conclude(ctx, checkout, session)
 
@@ -62,9 +65,10 @@ def release(ctx: Context, seen: StoredCheckout, *, confirmed: bool = True) -> St
             return checkout
         check_at = None if confirmed else tx.now + timing.RECHECK
         if checkout.state != "open":
-            if confirmed and checkout.check_at:
-                tx.update(checkouts, checkout.id, check_at=None)
-                alerts.clear_subject(tx, str(checkout.session_id))
+            if checkout.check_at:
+                tx.update(checkouts, checkout.id, check_at=check_at)
+                if confirmed:
+                    alerts.clear_subject(tx, str(checkout.session_id))
             return checkout
         state = _ending(tx, checkout)
         records.end(tx, checkout, cart, state=state, ended_at=min(tx.now, checkout.expires_at), check_at=check_at)

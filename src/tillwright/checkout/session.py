@@ -6,8 +6,7 @@ from contextlib import suppress
 from tillwright.checkout import records, release, timing
 from tillwright.checkout.records import StoredCheckout, checkouts
 from tillwright.errors import ProviderUnavailable
-from tillwright.payments.methods import require_provider
-from tillwright.payments.provider import ProviderBusy, ProviderRefused, Session
+from tillwright.payments.provider import Provider, ProviderBusy, ProviderRefused, Session
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import idempotency
 
@@ -15,7 +14,7 @@ _POLL_SECONDS = (0.02, 1.0)  # at first, and at most
 
 
 def open_session(ctx: Context, checkout: StoredCheckout) -> StoredCheckout:
-    """Safe to repeat and to race: Stripe makes one session for the checkout's id."""
+    """Safe to repeat and to race: a provider makes one session for the checkout's id."""
     give_up, wait = time.monotonic() + timing.SESSION_WAIT.total_seconds(), _POLL_SECONDS[0]
     while checkout.state == "open" and checkout.session_id is None:
         try:
@@ -39,11 +38,11 @@ def open_session(ctx: Context, checkout: StoredCheckout) -> StoredCheckout:
 
 def _create(ctx: Context, checkout: StoredCheckout) -> Session:
     assert checkout.request is not None
-    quote = checkout.terms.quote
-    session = require_provider(ctx).create_session(checkout.id, checkout.request, quote, checkout.contact.email)
+    quote, contact, provider = checkout.terms.quote, checkout.contact, checkout.provider(ctx)
+    session = provider.create_session(checkout.id, checkout.request, quote, contact.email, contact.shipping_address)
     if (session.total, session.currency) != (quote.totals.total, quote.currency):
-        _discard(ctx, session)
-        raise ProviderRefused("Stripe's total differs from the quote, so nothing was charged.")
+        _discard(provider, session)
+        raise ProviderRefused(f"{provider.label}'s total differs from the quote, so nothing was charged.")
     return session
 
 
@@ -54,14 +53,15 @@ def _keep(ctx: Context, seen: StoredCheckout, session: Session) -> StoredCheckou
             checkout.session_id, checkout.payment_url = session.id, session.url
             tx.update(checkouts, checkout.id, session_id=session.id, payment_url=session.url)
     if checkout.session_id is None:  # released meanwhile, so its page is never shown
-        _discard(ctx, session)
+        _discard(checkout.provider(ctx), session)
         return open_session(ctx, checkout)
     return checkout
 
 
-def _discard(ctx: Context, session: Session) -> None:
-    with suppress(ProviderUnavailable):
-        require_provider(ctx).close_session(session.id)
+def _discard(provider: Provider, session: Session) -> None:
+    if provider.capabilities.closes_page:
+        with suppress(ProviderUnavailable):
+            provider.close_session(session.id)
 
 
 def _forget(ctx: Context, checkout: StoredCheckout) -> None:

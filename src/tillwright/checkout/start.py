@@ -1,4 +1,4 @@
-"""Starts a checkout. Each try is one transaction; what needs Stripe is done between tries."""
+"""Starts a checkout. Each try is one transaction; what needs a provider is done between tries."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -13,9 +13,8 @@ from tillwright.checkout import claim, complete, expiry, limits, records, releas
 from tillwright.checkout.records import Checkout, StoredCheckout
 from tillwright.checkout.terms import Accepted, IfShort
 from tillwright.errors import Conflict, NotFound, Unavailable
-from tillwright.orders.types import Contact, Terms
-from tillwright.payments import methods
-from tillwright.payments.records import Method
+from tillwright.orders.snapshot import Contact, Terms
+from tillwright.payments import registry
 from tillwright.pricing.pipeline import AskedOnce
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx, idempotency
@@ -32,7 +31,7 @@ class _Attempt:
     customer_id: str | None
     client: str | None
     accepted: Accepted
-    method: Method | None
+    method: str | None
     once: Once
     may_end_holds: bool = True
 
@@ -55,7 +54,7 @@ def start(
     idempotency_key: IdempotencyKey,
     expected_currency: Currency | None = None,
     expected_fingerprint: Label | None = None,
-    payment_method: Method | None = None,
+    payment_method: Label | None = None,
     if_short: IfShort = "ask",
     customer_id: str | None = None,
     client: str | None = None,
@@ -97,8 +96,10 @@ def _try(ctx: Context, tx: Tx, attempt: _Attempt) -> _Try:
         tx.lock(f"client:{attempt.client}")
     cart = stored_cart.require(tx, attempt.cart_id, attempt.customer_id, lock=True)
     if repeated := _first_result(tx, attempt.once):
+        if repeated.state in ("abandoned", "expired"):  # it may have given way to one that was then paid
+            terms.check_not_ordered(cart, attempt.accepted)
         return _Try(repeated)
-    method = methods.choose(ctx, profile.current(tx), attempt.method)
+    provider = registry.choose(ctx, profile.current(tx), attempt.method)
     previous = records.open_for(tx, cart)
     if stale := [p for p in previous if _ran_out(tx, p)]:
         return _Try(outdated=stale)
@@ -108,20 +109,21 @@ def _try(ctx: Context, tx: Tx, attempt: _Attempt) -> _Try:
     current = gather(ctx, tx, cart)
     if attempt.may_end_holds and (expired := expiry.holding(tx, current.shortages, current.promotions.blocked)):
         return _Try(expired=expired)
-    agreed, contact = terms.agree(ctx, current, method, attempt.accepted)
+    agreed, contact = terms.agree(current, provider, attempt.accepted)
     if len(previous) == 1 and _same(previous[0], agreed, contact):
         attempt.once.remember(tx, previous[0].id)
         return _Try(previous[0])
-    if agreed.payment_method == "stripe":
+    has_page = agreed.payment_method is not None and provider.capabilities.payment_page
+    if has_page:
         limits.check_pace(tx, recent)
     if previous:
         return _Try(outdated=previous)
     if attempt.client:
-        if agreed.payment_method == "stripe":
+        if has_page:
             limits.check_client(tx, attempt.client)
-        if refusal := unpaid.refusal(tx, current, agreed, attempt.client):
+        if refusal := unpaid.refusal(tx, current, agreed, attempt.client, has_page=has_page):
             return _Try(refusal=refusal)
-    return _Try(*claim.claim(ctx, tx, current, agreed, contact, attempt.once, attempt.client))
+    return _Try(*claim.claim(ctx, tx, current, agreed, contact, attempt.once, attempt.client, has_page=has_page))
 
 
 def _first_result(tx: Tx, once: Once) -> StoredCheckout | None:
@@ -137,7 +139,7 @@ def _first_result(tx: Tx, once: Once) -> StoredCheckout | None:
 
 
 def _ran_out(tx: Tx, checkout: StoredCheckout) -> bool:
-    """Whether its payment page has closed, or has too little time left for Stripe to open it."""
+    """Whether its payment page has closed, or has too little time left for its provider to open it."""
     if checkout.request is None:
         return False
     closes = checkout.request.expires_at

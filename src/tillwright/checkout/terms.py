@@ -7,17 +7,16 @@ from msgspec import Struct
 from tillwright.carts import offers
 from tillwright.carts.current import CurrentCart
 from tillwright.carts.offers import OfferedQuote
+from tillwright.carts.stored_cart import StoredCart
 from tillwright.carts.views import why_not
 from tillwright.errors import CartChanged, Conflict, CouponUnavailable, InvalidInput, OutOfStock, PriceChanged
-from tillwright.orders.types import Contact, Terms
-from tillwright.payments.records import Method
+from tillwright.orders.snapshot import Contact, Terms
+from tillwright.payments.provider import Provider
 from tillwright.pricing import Item, Quote
-from tillwright.runtime.context import Context
 from tillwright.values.fields import MAX_TOTAL
 from tillwright.values.money import format_money
 
 IfShort = Literal["ask", "fail", "ship_available"]
-_LARGEST_CHARGE = 10**10 - 1  # twelve digits at Stripe, even where it wants hundredths we do not have
 
 
 class Accepted(Struct, frozen=True):
@@ -29,20 +28,23 @@ class Accepted(Struct, frozen=True):
     if_short: IfShort
 
 
-def agree(ctx: Context, current: CurrentCart, method: Method, accepted: Accepted) -> tuple[Terms, Contact]:
-    contents = current.cart.contents
-    last_round, order_id = contents.last_order or (None, None)
+def check_not_ordered(cart: StoredCart, accepted: Accepted) -> None:
+    last_round, order_id = cart.contents.last_order or (None, None)
     if accepted.fingerprint and offers.round_of(accepted.fingerprint) == last_round:
         raise Conflict("This cart has been ordered since you saw it.", code="already_paid", order_id=order_id)
-    if not contents.lines:
+
+
+def agree(current: CurrentCart, provider: Provider, accepted: Accepted) -> tuple[Terms, Contact]:
+    check_not_ordered(current.cart, accepted)
+    if not current.cart.contents.lines:
         raise Conflict("The cart is empty.", code="empty_cart")
     items = current.items(reduced=True)
     contact = _contact(current, items)
     quote, point = current.priced(items)
     _check_accepted(current, offers.offered(current, quote, point), accepted)
-    _check_amount(ctx, quote, method)
+    _check_amount(quote, provider)
     destination = current.destination(items, point)
-    paying = method if quote.totals.total else None
+    paying = provider.name if quote.totals.total else None
     return Terms(quote, paying, current.shop.capture, point, destination.country, destination.region), contact
 
 
@@ -97,14 +99,13 @@ def _total_differs(current: CurrentCart, quote: OfferedQuote, expected_total: in
     return PriceChanged(f"The total is now {total}.", quote=quote)
 
 
-def _check_amount(ctx: Context, quote: Quote, method: Method) -> None:
+def _check_amount(quote: Quote, provider: Provider) -> None:
     total, currency = quote.totals.total, quote.currency
-    provider = ctx.provider if method == "stripe" and total else None
-    if max(quote.totals.subtotal, total) > MAX_TOTAL or (provider and total > _LARGEST_CHARGE):
+    if max(quote.totals.subtotal, total) > MAX_TOTAL or total > provider.maximum(currency):
         raise Conflict("The total is too large to be paid at once.", code="amount_too_large")
-    if provider and total < (minimum := provider.minimum(currency)):
-        message = f"Card payments must be at least {format_money(minimum, currency)}."
+    if 0 < total < (minimum := provider.minimum(currency)):
+        message = f"Online payments must be at least {format_money(minimum, currency)}."
         raise Conflict(message, code="amount_too_small", minimum=minimum)
-    if provider and total % (step := provider.step(currency)):
-        message = f"Card payments in {currency} must be a multiple of {format_money(step, currency)}."
+    if total % (step := provider.step(currency)):
+        message = f"Online payments in {currency} must be a multiple of {format_money(step, currency)}."
         raise Conflict(message, code="amount_off_step", step=step)

@@ -12,8 +12,8 @@ from tillwright.catalog.shelf import Shelved
 from tillwright.checkout.records import checkouts
 from tillwright.errors import Conflict
 from tillwright.inventory import movements
+from tillwright.orders.snapshot import Terms
 from tillwright.orders.tables import order_status, orders
-from tillwright.orders.types import Terms
 from tillwright.runtime.db import Row, Tx
 
 MAX_UNPAID_ORDERS = 200
@@ -33,13 +33,13 @@ FORGET_CLIENTS = (
 )
 
 
-def refusal(tx: Tx, current: CurrentCart, agreed: Terms, client: str) -> Conflict | None:
+def refusal(tx: Tx, current: CurrentCart, agreed: Terms, client: str, *, has_page: bool) -> Conflict | None:
     """Alerts staff if it refuses, so the caller commits before raising. The caller holds the client's lock."""
     shop = current.shop
     if agreed.payment_method is None or current.customer_group in shop.trusted_groups:
         return None
     unpaid = tx.all(_UNPAID, client=client)
-    if agreed.payment_method == "manual" and sum(row.number is not None for row in unpaid) >= MAX_UNPAID_ORDERS:
+    if not has_page and sum(row.number is not None for row in unpaid) >= MAX_UNPAID_ORDERS:
         return _refuse(tx, client, unpaid, f"place more than {MAX_UNPAID_ORDERS} unpaid orders")
     before = movements.claimed_in_all(tx, [row.reference for row in unpaid])
     wanted = Counter({line.sku: line.quantity for line in agreed.quote.lines})

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from tillwright.payments.methods import sandbox_keys
 from tillwright.payments.stripe.reading import PAYMENT_EVENTS, SESSION_EVENTS
+from tillwright.payments.stripe.setup import sandbox_keys
 from tillwright.sandbox import Sandbox
 from tillwright.shop import Shop
 

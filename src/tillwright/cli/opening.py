@@ -29,7 +29,7 @@ def upgrade_database() -> None:
 
 
 def pricing_options(module_name: str | None) -> "Options":
-    """The `stages` and `tax_provider` of the module that `--pricing` names."""
+    """The `stages`, `tax_provider` and `providers` of the module that `--pricing` names."""
     options: Options = {}
     if module_name is None:
         return options
@@ -44,6 +44,8 @@ def pricing_options(module_name: str | None) -> "Options":
         options["stages"] = module.stages
     if hasattr(module, "tax_provider"):
         options["tax_provider"] = module.tax_provider
+    if hasattr(module, "providers"):
+        options["providers"] = module.providers
     if not options:
-        raise SetupError(f"{module_name} defines neither `stages` nor `tax_provider`.")
+        raise SetupError(f"{module_name} defines none of `stages`, `tax_provider` and `providers`.")
     return options

@@ -11,10 +11,10 @@ from tillwright.cli.opening import open_shop, upgrade_database
 @click.command()
 @click.option("--days", type=click.IntRange(1, 3650), default=30, show_default=True, help="How far back to read.")
 def reconcile(days: int) -> None:
-    """Compare the shop with Stripe's records, and record what it missed."""
+    """Compare the shop with its payment providers' records, and record what it missed."""
     shop = open_shop()
-    if shop.ctx.provider is None:
-        raise click.ClickException("Stripe is not set up, so there is nothing to compare with.")
+    if not any(each.has_page and not each.obstacle for each in shop.profile.payment_methods().values()):
+        raise click.ClickException("No payment provider is set up, so there is nothing to compare with.")
     result = shop.jobs.reconcile(shop.ctx.clock() - timedelta(days=days))
     click.echo(f"Examined {result.examined} records.")
     if result.failed:

@@ -8,7 +8,9 @@ import click
 from tillwright.cli.opening import open_shop
 
 CLIENT_TIMEOUT_SECONDS = 65  # longer than the idle limit of common load balancers
-_pricing = click.option("--pricing", metavar="MODULE", help="A module with your own `stages` or `tax_provider`.")
+_pricing = click.option(
+    "--pricing", metavar="MODULE", help="A module with your own `stages`, `tax_provider` or `providers`."
+)
 
 
 @click.command()

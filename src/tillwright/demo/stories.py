@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from tillwright.returns.records import Finding
+from tillwright.after_sale.returns.records import Finding
 from tillwright.shop import Shop
 from tillwright.values.fields import Units
 

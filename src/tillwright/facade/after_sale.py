@@ -1,36 +1,37 @@
 """What staff do with orders."""
 
+from tillwright.after_sale import address, cancel, explain, payment, refund, review, ship, views
+from tillwright.after_sale.returns import outcomes, requests
 from tillwright.facade.binding import Group, UseCase
-from tillwright.fulfillment import cancel, decisions, packing, shipping_out
-from tillwright.orders import credits, explain, listing
-from tillwright.returns import dossier, outcomes, refunds, requests
+from tillwright.orders import search
 
 
 class Orders(Group):
-    get = UseCase(dossier.get)
-    list = UseCase(listing.list_orders)
-    timeline = UseCase(listing.timeline)
+    get = UseCase(views.get)
+    list = UseCase(search.list_orders)
+    timeline = UseCase(search.timeline)
     explain = UseCase(explain.explain)
     preview_cancellation = UseCase(cancel.preview)
     cancel = UseCase(cancel.cancel)
-    mark_paid = UseCase(decisions.mark_paid)
-    capture = UseCase(decisions.capture)
-    resolve_review = UseCase(decisions.resolve_review)
-    correct_address = UseCase(decisions.correct_address)
-    mark_ready = UseCase(packing.mark_ready)
+    mark_paid = UseCase(payment.mark_paid)
+    capture = UseCase(payment.capture)
+    resolve_review = UseCase(review.resolve)
+    correct_address = UseCase(address.correct)
+    mark_ready = UseCase(ship.mark_order_ready)
 
 
 class Shipments(Group):
-    suggest = UseCase(packing.suggest)
-    create = UseCase(packing.create)
-    get = UseCase(shipping_out.get)
-    update_tracking = UseCase(shipping_out.update_tracking)
-    discard = UseCase(packing.discard)
-    dispatch = UseCase(shipping_out.dispatch)
-    collect = UseCase(shipping_out.collect)
-    deliver = UseCase(shipping_out.deliver)
-    lose = UseCase(shipping_out.lose)
-    reship = UseCase(packing.reship)
+    suggest = UseCase(ship.suggest)
+    create = UseCase(ship.create)
+    get = UseCase(ship.get)
+    update_tracking = UseCase(ship.update_tracking)
+    discard = UseCase(ship.discard)
+    dispatch = UseCase(ship.dispatch)
+    mark_ready = UseCase(ship.mark_ready)
+    collect = UseCase(ship.collect)
+    deliver = UseCase(ship.deliver)
+    lose = UseCase(ship.lose)
+    reship = UseCase(ship.reship)
 
 
 class Returns(Group):
@@ -50,8 +51,8 @@ class Returns(Group):
 
 
 class Refunds(Group):
-    preview = UseCase(refunds.preview)
-    create = UseCase(refunds.create)
-    get = UseCase(credits.get)
-    reissue = UseCase(refunds.reissue)
-    mark_paid = UseCase(refunds.mark_paid)
+    preview = UseCase(refund.preview)
+    create = UseCase(refund.create)
+    get = UseCase(views.get_refund)
+    reissue = UseCase(refund.reissue)
+    mark_paid = UseCase(refund.mark_paid)

@@ -3,12 +3,11 @@
 from contextlib import AbstractContextManager
 
 from tillwright import alerts
+from tillwright.after_sale import payment, transaction
 from tillwright.facade import notifying, reporting
 from tillwright.facade.binding import Group, UseCase
-from tillwright.fulfillment import settle
 from tillwright.jobs import reconcile, schedule
 from tillwright.jobs.runner import Runner
-from tillwright.orders.edit import SETTLE_TASK
 from tillwright.runtime.context import Context
 from tillwright.runtime.outbox import events, subscribers, tasks
 
@@ -34,7 +33,12 @@ class Jobs(Group):
 
     def __init__(self, ctx: Context) -> None:
         super().__init__(ctx)
-        handlers = {SETTLE_TASK: settle.run_task, reconcile.RECHECK_TASK: reconcile.recheck, **notifying.HANDLERS}
+        handlers = {
+            transaction.SETTLE_TASK: transaction.run_task,
+            payment.DESCRIBE_TASK: payment.describe,
+            reconcile.RECHECK_TASK: reconcile.recheck,
+            **notifying.HANDLERS,
+        }
         subscribed = {**notifying.subscribers(ctx), **reporting.SUBSCRIBERS}
         self._runner = Runner(ctx, (*schedule.JOBS, *notifying.JOBS), handlers, subscribed)
 

@@ -1,20 +1,21 @@
 """What shoppers do."""
 
 from tillwright.accounts import account, recovery, sessions
+from tillwright.after_sale import views
+from tillwright.after_sale.returns import requests
 from tillwright.carts import coupons, details, lines
 from tillwright.catalog import browse, collections
 from tillwright.checkout import cart_edits, confirm, preview, records, release, start
 from tillwright.facade.binding import Group, UseCase
-from tillwright.payments import methods
-from tillwright.returns import dossier
+from tillwright.payments import registry
 
 
 class Store(Group):
     products = UseCase(browse.list_products)
     product = UseCase(browse.get_product)
     collections = UseCase(collections.list_collections)
-    order = UseCase(dossier.for_shopper)
-    request_return = UseCase(dossier.request_return)
+    order = UseCase(views.for_shopper)
+    request_return = UseCase(requests.request_as_shopper)
 
 
 class Carts(Group):
@@ -30,7 +31,7 @@ class Carts(Group):
 
 
 class Checkouts(Group):
-    payment_methods = UseCase(methods.available)
+    payment_methods = UseCase(registry.available)
     preview = UseCase(preview.preview)
     start = UseCase(start.start)
     get = UseCase(records.get)

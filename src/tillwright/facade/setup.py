@@ -8,11 +8,13 @@ from tillwright.customers.groups import add_group, list_groups
 from tillwright.facade import promoting
 from tillwright.facade.binding import Group, UseCase
 from tillwright.inventory import locations, movements
+from tillwright.payments import registry
 from tillwright.promotions import manage
 from tillwright.staff import keys, members
 
 
 class Profile(Group):
+    payment_methods = UseCase(registry.describe)
     get = UseCase(profile.get)
     update = UseCase(profile.update)
 

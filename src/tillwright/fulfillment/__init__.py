@@ -1,1 +1,1 @@
-"""Shipments, cancellations, and the payment operations they lead to."""
+"""An order's goods: packing and sending them. It knows nothing of money."""

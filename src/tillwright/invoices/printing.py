@@ -6,8 +6,8 @@ from tillwright.errors import NotFound
 from tillwright.invoices import register, tax_by_rate
 from tillwright.invoices.presentation import formats, templates
 from tillwright.orders import loading
-from tillwright.orders.book import Book
-from tillwright.orders.types import Credit
+from tillwright.orders.history import History
+from tillwright.orders.records import CreditNote
 from tillwright.pricing import Quote
 from tillwright.runtime.context import Context
 
@@ -31,21 +31,21 @@ def html(ctx: Context, order_id: str, document_id: str) -> str:
         document, entry = next((pair for pair in issued if pair[0].id == document_id), (None, None))
         if document is None or entry is None:
             raise NotFound("There is no such document.")
-        book, kept = loading.load(tx, order_id), tx.get(register.sellers, entry.seller)
+        history, kept = loading.load(tx, order_id), tx.get(register.sellers, entry.seller)
     assert kept is not None
-    credit = book.credit(entry.credit_id) if entry.credit_id else None
-    rates = tax_by_rate.of_credit(book, credit) if credit else tax_by_rate.of_order(book)
+    credit = history.credit_note(entry.credit_id)
+    rates = tax_by_rate.of_credit(history, credit) if credit else tax_by_rate.of_order(history)
     return (
         templates(ctx.settings, "tillwright.invoices")
         .get_template("document.html")
         .render(
-            formats(kept.seller.locale, kept.seller.time_zone, book.currency),
+            formats(kept.seller.locale, kept.seller.time_zone, history.currency),
             document=document,
             invoice=issued[0][0],
             seller=kept.seller,
-            buyer=None if entry.buyer_erased else book.contact,
-            order=book,
-            items=_credited(book, credit) if credit else _sold(book.terms.quote),
+            buyer=None if entry.buyer_erased else history.contact,
+            order=history,
+            items=_credited(history, credit) if credit else _sold(history.terms.quote),
             rates=rates,
             net=document.total - sum(rate.tax for rate in rates),
         )
@@ -76,10 +76,10 @@ def _sold(quote: Quote) -> list[Item]:
     return items
 
 
-def _credited(book: Book, credit: Credit) -> list[Item]:
+def _credited(history: History, credit: CreditNote) -> list[Item]:
     items = []
     for line in credit.lines:
-        sold = book.lines[line.sku]
+        sold = history.lines[line.line]
         detail = _detail(sold.sku, sold.options)
         items.append(Item(title=sold.title, detail=detail, quantity=line.quantity, total=line.amount))
     others = {

@@ -12,7 +12,7 @@ from sqlalchemy import BigInteger, Boolean, Table, bindparam, exists, func, sele
 
 from tillwright import profile
 from tillwright.errors import NotFound
-from tillwright.orders.tables import credits, orders
+from tillwright.orders.tables import credit_notes, orders
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Row, Tx
 from tillwright.runtime.db.schema import Json, Key, Moment, among, column, metadata, upsert
@@ -58,7 +58,7 @@ documents = Table(
     column("issued_at", Moment),
     column("buyer_erased", Boolean),
 )
-_d, _o, _c = documents.c, orders.c, credits.c
+_d, _o, _c = documents.c, orders.c, credit_notes.c
 _KEEP_SELLER = upsert(sellers).on_conflict_do_nothing()
 _LAST = select(func.max(_d.sequence)).where(_d.kind == bindparam("series"))
 _UNINVOICED = (
@@ -73,7 +73,7 @@ _UNNOTED = (
 )
 _OF_ORDER = (
     select(documents, _o.currency, func.coalesce(_c.amount, _o.total).label("total"))
-    .select_from(orders.outerjoin(documents, _d.order_id == _o.id).outerjoin(credits, _c.id == _d.credit_id))
+    .select_from(orders.outerjoin(documents, _d.order_id == _o.id).outerjoin(credit_notes, _c.id == _d.credit_id))
     .where(_o.id == bindparam("order"))
     .order_by(_d.kind.desc(), _d.sequence)
 )

@@ -12,8 +12,8 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from tillwright.orders.book import Book
-from tillwright.orders.types import Credit
+from tillwright.orders.history import History
+from tillwright.orders.records import CreditNote
 from tillwright.pricing import Adjustment, Quote
 from tillwright.values.money import divide, split
 
@@ -57,15 +57,15 @@ class _Pot:
         into.gross += gross
 
 
-def of_order(book: Book) -> list[RateTax]:
-    return [RateTax(a.rule, a.label, a.percent, a.taxable or 0, a.amount) for a in _rates(book.terms.quote).values()]
+def of_order(history: History) -> list[RateTax]:
+    return [RateTax(a.rule, a.label, a.percent, a.taxable or 0, a.amount) for a in _rates(history.terms.quote).values()]
 
 
-def of_credit(book: Book, credit: Credit) -> list[RateTax]:
+def of_credit(history: History, credit: CreditNote) -> list[RateTax]:
     """The tax inside `credit.amount`, as positive figures. Rates it does not touch are left out."""
-    rates = _rates(book.terms.quote)
-    pots, pot_of = _fill(book.terms.quote, rates)
-    for earlier in takewhile(lambda other: other.id != credit.id, book.credits):
+    rates = _rates(history.terms.quote)
+    pots, pot_of = _fill(history.terms.quote, rates)
+    for earlier in takewhile(lambda other: other.id != credit.id, history.credit_notes):
         _drain(pots, pot_of, earlier)
     taken = _drain(pots, pot_of, credit)
     return [
@@ -103,7 +103,7 @@ def _fill(quote: Quote, rates: Mapping[str, Adjustment]) -> tuple[dict[str, _Pot
     return pots, pot_of
 
 
-def _drain(pots: Mapping[str, _Pot], pot_of: Mapping[str, str], credit: Credit) -> _Pot:
+def _drain(pots: Mapping[str, _Pot], pot_of: Mapping[str, str], credit: CreditNote) -> _Pot:
     gross, tax, taken = Counter({_SHIPPING: credit.shipping}), Counter[str](), _Pot()
     for line in credit.lines:
         gross[pot_of[line.sku]] += line.amount

@@ -8,9 +8,9 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import Table, Text, select
 
+from tillwright.after_sale import deadlines
 from tillwright.checkout import expiry
 from tillwright.errors import Refusal
-from tillwright.fulfillment import deadlines
 from tillwright.jobs import cleanup
 from tillwright.jobs.batches import all_of
 from tillwright.jobs.reconcile import reconcile

@@ -7,14 +7,15 @@ from types import MappingProxyType
 from typing import Any
 
 from tillwright import profile
+from tillwright.after_sale import views
+from tillwright.after_sale.returns import records as returns
 from tillwright.customers import records as customers
 from tillwright.customers import tokens
-from tillwright.fulfillment import parcels
+from tillwright.fulfillment import shipments
 from tillwright.notifications.letters import Letter, required_site
 from tillwright.orders import access, loading
-from tillwright.orders.book import Book
-from tillwright.orders.types import Portion
-from tillwright.returns import records as returns
+from tillwright.orders.history import History
+from tillwright.orders.records import Portion
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.outbox import events
@@ -26,24 +27,24 @@ NEW_ORDER = "order.placed, told to the shop"  # no event has this type: it names
 LINK_REQUEST_LASTS = timedelta(days=1)
 
 
-def _about(tx: Tx, book: Book, template: str, **values: Any) -> Letter:
-    path = f"/orders/{book.id}" + (f"?key={access.key_of(tx, book.id)}" if book.customer_id else "")
-    return Letter(template, book.contact.email, {"order": book, "order_path": path, **values}, book.currency)
+def _about(tx: Tx, history: History, template: str, **values: Any) -> Letter:
+    path = f"/orders/{history.id}" + (f"?key={access.key_of(tx, history.id)}" if history.customer_id else "")
+    return Letter(template, history.contact.email, {"order": history, "order_path": path, **values}, history.currency)
 
 
-def _units(book: Book, portions: list[Portion]) -> list[tuple[str, str, int]]:
+def _units(history: History, portions: list[Portion]) -> list[tuple[str, str, int]]:
     """Title, variant and quantity. An exchanged unit is another variant than its line's, known only by SKU."""
     counted: Counter[tuple[str, str]] = Counter()
     for portion in portions:
-        line = book.lines[portion.line]
+        line = history.lines[portion.line]
         variant = " / ".join(line.options.values()) if portion.sku == line.sku else portion.sku
         counted[line.title, variant] += portion.quantity
     return [(title, variant, quantity) for (title, variant), quantity in counted.items()]
 
 
-def confirmation(tx: Tx, book: Book) -> Letter:
+def confirmation(tx: Tx, history: History) -> Letter:
     """Says only what was so when the order was placed."""
-    return _about(tx, book, "order_confirmation")
+    return _about(tx, history, "order_confirmation")
 
 
 def _confirmation(ctx: Context, tx: Tx, event: Event) -> Letter:
@@ -51,47 +52,47 @@ def _confirmation(ctx: Context, tx: Tx, event: Event) -> Letter:
 
 
 def _parcel(ctx: Context, tx: Tx, event: Event) -> Letter | None:
-    book, shipment_id = loading.load(tx, event.subject), event.data["shipment_id"]
-    shipment = next(s for s in parcels.of_orders(tx, [book.id]) if s.id == shipment_id)
+    history, shipment_id = loading.load(tx, event.subject), event.data["shipment_id"]
+    shipment = next(s for s in shipments.of_orders(tx, [history.id]) if s.id == shipment_id)
     earlier = {
-        e.type for e in events.about(tx, book.id) if e.id < event.id and e.data.get("shipment_id") == shipment_id
+        e.type for e in events.about(tx, history.id) if e.id < event.id and e.data.get("shipment_id") == shipment_id
     }
-    values = {"shipment": shipment, "units": _units(book, shipment.lines)}
+    values = {"shipment": shipment, "units": _units(history, shipment.lines)}
     if event.type == "shipment.ready":  # which a parcel becomes again when its capture fails
         is_news = event.type not in earlier and shipment.state != "canceled"
-        return _about(tx, book, "ready_for_pickup", **values) if is_news else None
+        return _about(tx, history, "ready_for_pickup", **values) if is_news else None
     if event.type == "shipment.dispatched":
-        return _about(tx, book, "dispatch", is_update=False, **values)
+        return _about(tx, history, "dispatch", is_update=False, **values)
     on_its_way = "shipment.dispatched" in earlier and shipment.state == "dispatched"
     has_tracking = shipment.tracking_number or shipment.tracking_url
-    return _about(tx, book, "dispatch", is_update=True, **values) if on_its_way and has_tracking else None
+    return _about(tx, history, "dispatch", is_update=True, **values) if on_its_way and has_tracking else None
 
 
 def _cancellation(ctx: Context, tx: Tx, event: Event) -> Letter:
-    book = loading.load(tx, event.subject)
-    credit = book.credit(event.data["refund_id"])
-    moves = [move for move in book.unit_moves if move.reference == credit.id and move.target == "canceled"]
-    is_all = book.state == "canceled" and credit is book.credits[-1]
-    units = _units(book, [Portion(move.line, move.sku, move.quantity) for move in moves])
-    return _about(tx, book, "cancellation", credit=credit, units=units, is_all=is_all)
+    history = loading.load(tx, event.subject)
+    credit = views.as_refund(history, event.data["refund_id"])
+    moves = [move for move in history.unit_changes if move.reference == credit.id and move.target == "canceled"]
+    is_all = history.state == "canceled" and credit.id == history.credit_notes[-1].id
+    units = _units(history, [Portion(move.line, move.sku, move.quantity) for move in moves])
+    return _about(tx, history, "cancellation", credit=credit, units=units, is_all=is_all)
 
 
 def _refund(ctx: Context, tx: Tx, event: Event) -> Letter:
-    book = loading.load(tx, event.subject)
-    credit = book.credit(event.data["refund_id"])
-    units = _units(book, [Portion(line.sku, line.sku, line.quantity) for line in credit.lines])
-    return _about(tx, book, "refund", credit=credit, units=units)
+    history = loading.load(tx, event.subject)
+    credit = views.as_refund(history, event.data["refund_id"])
+    units = _units(history, [Portion(line.line, line.sku, line.quantity) for line in credit.lines])
+    return _about(tx, history, "refund", credit=credit, units=units)
 
 
 def _return(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     if event.data.get("by") == "staff":  # the shopper hears of it at its next step
         return None
-    book = loading.load(tx, event.subject)
-    returned = next(r for r in returns.of_orders(tx, [book.id]) if r.id == event.data["return_id"])
+    history = loading.load(tx, event.subject)
+    returned = next(r for r in returns.of_orders(tx, [history.id]) if r.id == event.data["return_id"])
     step = event.type.removeprefix("return.")
     if step == "approved" and returned.state == "rejected":  # its reply is now the rejection's
         return None
-    return _about(tx, book, "return", step=step, returned=returned, units=_units(book, returned.lines))
+    return _about(tx, history, "return", step=step, returned=returned, units=_units(history, returned.lines))
 
 
 def _account_link(purpose: tokens.Purpose, template: str) -> "Writer":

@@ -92,10 +92,12 @@ def get(ctx: Context, message_id: str, *, reveal_tokens: bool = True) -> Message
 
 
 def _messages(ctx: Context, tx: Tx, reveal_tokens: bool, rows: Sequence[Row]) -> list[Message]:
-    books = {book.id: book for book in loading.load_many(tx, [row.confirms for row in rows if row.confirms])}
+    histories = {
+        history.id: history for history in loading.load_many(tx, [row.confirms for row in rows if row.confirms])
+    }
     shop, messages = profile.current(tx), []
     for row in rows:
-        content = row.content or letters.render(ctx, shop, event_mail.confirmation(tx, books[row.confirms]))
+        content = row.content or letters.render(ctx, shop, event_mail.confirmation(tx, histories[row.confirms]))
         subject, text, html = (part if reveal_tokens else _TOKEN.sub(r"\1hidden", part) for part in astuple(content))
         messages.append(Message(row.id, row.recipient, subject, text, html, row.sent_at))
     return messages

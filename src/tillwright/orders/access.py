@@ -6,7 +6,7 @@ from tillwright import profile
 from tillwright.customers import records as customers
 from tillwright.errors import NotFound
 from tillwright.orders import loading
-from tillwright.orders.book import Book
+from tillwright.orders.history import History
 from tillwright.runtime.db import Tx
 
 
@@ -15,17 +15,17 @@ def key_of(tx: Tx, order_id: str) -> str:
     return profile.key_for(tx, f"order {order_id}")
 
 
-def for_shopper(tx: Tx, order_id: str, customer_id: str | None, key: str | None) -> Book:
+def for_shopper(tx: Tx, order_id: str, customer_id: str | None, key: str | None) -> History:
     """By id or number. Numbers can be guessed, and an id stays in the history of a browser that has signed out."""
-    book = loading.load(tx, order_id)
-    has_key = key is not None and hmac.compare_digest(key.encode(), key_of(tx, book.id).encode())
-    if (book.id == order_id and (book.customer_id is None or has_key)) or _is_theirs(tx, book, customer_id):
-        return book
+    history = loading.load(tx, order_id)
+    has_key = key is not None and hmac.compare_digest(key.encode(), key_of(tx, history.id).encode())
+    if (history.id == order_id and (history.customer_id is None or has_key)) or _is_theirs(tx, history, customer_id):
+        return history
     raise NotFound("There is no such order.")
 
 
-def _is_theirs(tx: Tx, book: Book, customer_id: str | None) -> bool:
-    if customer_id is None or book.customer_id:
-        return customer_id is not None and book.customer_id == customer_id
+def _is_theirs(tx: Tx, history: History, customer_id: str | None) -> bool:
+    if customer_id is None or history.customer_id:
+        return customer_id is not None and history.customer_id == customer_id
     customer = customers.require(tx, customer_id)
-    return customer.email_verified and customer.email == book.contact.email.lower()
+    return customer.email_verified and customer.email == history.contact.email.lower()

@@ -8,8 +8,8 @@ from sqlalchemy import Select, Table, bindparam, select
 
 from tillwright.errors import NotFound
 from tillwright.orders import tables
-from tillwright.orders.book import Book
-from tillwright.orders.types import Amendment, Credit, UnitMove
+from tillwright.orders.history import History
+from tillwright.orders.records import Amendment, CreditNote, StoredRefund, UnitChange
 from tillwright.payments import records
 from tillwright.runtime.db import Row, Tx
 from tillwright.runtime.db.schema import among
@@ -31,8 +31,9 @@ def records_of_orders(table: Table, record: type[Struct]) -> Select[Any]:
 _RECORDS = tuple(
     (attribute, record, records_of_orders(table, record))
     for attribute, table, record in (
-        ("unit_moves", tables.unit_moves, UnitMove),
-        ("credits", tables.credits, Credit),
+        ("unit_changes", tables.unit_changes, UnitChange),
+        ("credit_notes", tables.credit_notes, CreditNote),
+        ("refunds", tables.refunds, StoredRefund),
         ("amendments", tables.amendments, Amendment),
         ("payments", records.payments, records.Payment),
         ("operations", records.operations, records.Operation),
@@ -41,25 +42,25 @@ _RECORDS = tuple(
 )
 
 
-def with_records(tx: Tx, rows: Sequence[Row]) -> list[Book]:
+def with_records(tx: Tx, rows: Sequence[Row]) -> list[History]:
     """`rows` come from a statement built on `ORDERS`."""
-    books = {row.id: Book(*row) for row in rows}
-    for attribute, record, statement in _RECORDS if books else ():
-        for row in tx.all(statement, ids=list(books)):
-            getattr(books[row.order_id], attribute).append(record(*row))
-    return list(books.values())
+    histories = {row.id: History(*row) for row in rows}
+    for attribute, record, statement in _RECORDS if histories else ():
+        for row in tx.all(statement, ids=list(histories)):
+            getattr(histories[row.order_id], attribute).append(record(*row))
+    return list(histories.values())
 
 
-def load_many(tx: Tx, order_ids: Iterable[str]) -> list[Book]:
+def load_many(tx: Tx, order_ids: Iterable[str]) -> list[History]:
     return with_records(tx, tx.all(_BY_IDS, ids=list(order_ids)))
 
 
-def load(tx: Tx, order_id: str, *, lock: bool = False) -> Book:
+def load(tx: Tx, order_id: str, *, lock: bool = False) -> History:
     """By id, or by number such as `1001` or `#1001`."""
     if (number := as_number(order_id)) is not None:
         order_id = tx.scalar(_ID_BY_NUMBER, number=number) or ""
-    for book in with_records(tx, tx.all(_LOCKED if lock else _BY_ID, order=order_id)):
-        return book
+    for history in with_records(tx, tx.all(_LOCKED if lock else _BY_ID, order=order_id)):
+        return history
     raise NotFound("There is no such order.")
 
 
@@ -69,7 +70,7 @@ def as_number(text: str) -> int | None:
 
 
 def require_row(tx: Tx, table: Table, record_id: str, noun: str) -> Row:
-    """A shipment, return or credit by its own id."""
+    """A shipment, return or credit note by its own id."""
     row = tx.get(table, record_id)
     if row is None:
         raise NotFound(f"There is no such {noun}.")

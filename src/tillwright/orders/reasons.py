@@ -3,11 +3,13 @@
 import re
 from types import MappingProxyType
 
-from tillwright.orders.types import ReviewReason
+from tillwright.orders.records import CreditNote
+from tillwright.orders.snapshot import ReviewReason
 
 _WORDS = MappingProxyType(
     {
         "charge_for_pending_refund_disputed": "The shopper disputed the payment while the refund was pending.",
+        "charged_back": "The shopper's bank took the payment back before the refund could be made.",
         "declined": "The shopper's bank declined it.",
         "expired_or_canceled_card": "The shopper's card has expired or was canceled.",
         "insufficient_funds": "The account it was drawn on had too little money.",
@@ -24,13 +26,21 @@ _WORDS = MappingProxyType(
         "unrecognized": "The shopper does not recognize the payment.",
     }
 )
+_CAUSES = MappingProxyType(
+    {
+        "not_paid_in_time": "Not paid in time",
+        "payment_failed": "The payment failed",
+        "failed_review": "Canceled after review",
+        "external": "Refunded at the payment provider",
+    }
+)
 
 
 def in_words(reason: str) -> str:
     """Anything but a code is already a sentence, and is left alone."""
     if not re.fullmatch(r"[a-z_]+", reason):
         return reason
-    return _WORDS.get(reason) or f"Stripe gives the reason “{reason.replace('_', ' ')}”."
+    return _WORDS.get(reason) or f"The reason given is “{reason.replace('_', ' ')}”."
 
 
 def for_review(reason: ReviewReason | str) -> str:
@@ -38,4 +48,15 @@ def for_review(reason: ReviewReason | str) -> str:
         return reason
     if reason.code == "paid_late":
         return f"It was paid after its hold ended, and {reason.subject} is {reason.quantity} short."
+    if reason.code == "test_payment":
+        return f"It was paid in {reason.subject}'s test mode, so no money stands behind it."
+    if reason.code == "refunded_outside":
+        return (
+            f"It was refunded at {reason.subject} while goods were still to be sent. Cancel them, or send them anyway."
+        )
     return f"It takes the promotion {reason.subject} over its limit."
+
+
+def for_credit(note: CreditNote) -> str:
+    """Where staff gave no reason."""
+    return _CAUSES.get(note.cause or note.kind, "")

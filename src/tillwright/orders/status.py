@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from tillwright.orders.book import Book
+from tillwright.orders.history import History
 from tillwright.orders.tables import order_status, orders
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.schema import among, replacing
@@ -19,19 +19,23 @@ _BY_CUSTOMER = _standing.where(among(_s.customer_id, "customers"))
 _OF_CHECKOUTS = select(orders.c.checkout_id).where(among(orders.c.checkout_id, "checkouts"))
 
 
-def derive(book: Book) -> dict[str, Any]:
+def derive(history: History) -> dict[str, Any]:
+    state, needs_review = history.state, history.needs_review
+    may_send = state in ("paid", "partially_fulfilled") and not needs_review and not history.collected_in_person
     return {
-        "number": book.number,
-        "state": book.state,
-        "needs_review": book.needs_review,
-        "email": book.contact.email.lower(),
-        "name": (book.name or "").lower(),
-        "customer_id": book.customer_id,
+        "number": history.number,
+        "state": state,
+        "needs_review": needs_review,
+        "to_ship": may_send and bool(history.to_ship("open", "packed")),
+        "owed_back": history.balance.owed_back > 0,
+        "email": history.contact.email.lower(),
+        "name": (history.name or "").lower(),
+        "customer_id": history.customer_id,
     }
 
 
-def rewrite(tx: Tx, book: Book) -> None:
-    tx.run(_SAVE, **derive(book))
+def rewrite(tx: Tx, history: History) -> None:
+    tx.run(_SAVE, **derive(history))
 
 
 @dataclass(frozen=True)

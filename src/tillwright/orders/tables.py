@@ -1,9 +1,10 @@
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, CheckConstraint, ForeignKey, Index, Table, Text
+from sqlalchemy import BigInteger, Boolean, CheckConstraint, ForeignKey, Index, Table, Text, false
 from sqlalchemy.schema import SchemaItem
 
-from tillwright.orders.types import Contact, CreditLine, ReviewReasons, Terms
+from tillwright.orders.records import CreditLine
+from tillwright.orders.snapshot import Contact, ReviewReasons, Terms
 from tillwright.pricing import Totals
 from tillwright.runtime.db.schema import Json, Key, Moment, Serial, column, metadata, present
 from tillwright.values.addresses import Address
@@ -48,14 +49,18 @@ order_status = Table(
     column("email", Key),  # this and the name are in lower case
     column("name", Key),
     column("customer_id", Key, nullable=True),
+    column("to_ship", Boolean, server_default=false()),
+    column("owed_back", Boolean, server_default=false()),
     Index(None, "state", "number"),
     Index(None, "email", "number"),
     Index(None, "name", "number"),
     present("order_status", "customer_id", "number"),
     Index(None, "needs_review", "number"),
+    Index(None, "to_ship", "number"),
+    Index(None, "owed_back", "number"),
 )
 
-unit_moves = Table(
+unit_changes = Table(
     "unit_moves",
     metadata,
     column("id", Serial, primary_key=True),
@@ -66,11 +71,12 @@ unit_moves = Table(
     column("source", Text),
     column("target", Text),
     column("becomes", Key, nullable=True),
+    column("new_options", Json(dict[str, str]), nullable=True),
     column("reference", Key, nullable=True),
     column("at", Moment),
 )
 
-credits = Table(
+credit_notes = Table(
     "credits",
     metadata,
     column("id", Key, primary_key=True),
@@ -80,10 +86,20 @@ credits = Table(
     column("shipping", BigInteger),
     column("goodwill", BigInteger),
     column("amount", BigInteger),
-    column("paid_out", BigInteger),
     column("reason", Text),
+    column("cause", Text, nullable=True),
     column("created_at", Moment, index=True),
-    CheckConstraint("paid_out >= 0 AND paid_out <= amount", name="paid_out_within_amount"),
+)
+
+refunds = Table(
+    "refunds",
+    metadata,
+    column("id", Key, primary_key=True),
+    of_order(),
+    column("amount", BigInteger),
+    column("reason", Text),
+    column("created_at", Moment),
+    CheckConstraint("amount > 0", name="amount_positive"),
 )
 
 amendments = Table(

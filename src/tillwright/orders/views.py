@@ -4,16 +4,26 @@ from collections import Counter
 
 from msgspec import Struct
 
-from tillwright.orders.book import Book, Money
-from tillwright.orders.types import State
-from tillwright.payments.records import Method
+from tillwright.orders import units
+from tillwright.orders.balance import Money
+from tillwright.orders.history import History
+from tillwright.orders.records import State
 from tillwright.pricing import Adjustment, ShippingCharge, Totals
 from tillwright.shipping import PickupPoint
 from tillwright.values.addresses import Address
 from tillwright.values.fields import Instant
 
 
+class Replacement(Struct, frozen=True):
+    """Units of a line that an exchange has made another variant."""
+
+    sku: str
+    options: dict[str, str]
+    quantity: int
+
+
 class OrderLine(Struct, frozen=True):
+    id: str
     sku: str
     title: str
     options: dict[str, str]
@@ -26,6 +36,7 @@ class OrderLine(Struct, frozen=True):
     requires_shipping: bool
     units: dict[str, int]  # where they are: open, packed, shipped, lost, written_off, returning, returned, canceled
     credited: int
+    exchanged_for: list[Replacement]
 
 
 class Order(Struct, frozen=True, kw_only=True):
@@ -43,7 +54,7 @@ class Order(Struct, frozen=True, kw_only=True):
     adjustments: tuple[Adjustment, ...]
     totals: Totals
     money: Money
-    payment_method: Method | None
+    payment_method: str | None
     shipping: ShippingCharge | None
     shipping_address: Address | None
     billing_address: Address | None
@@ -52,25 +63,28 @@ class Order(Struct, frozen=True, kw_only=True):
     metadata: dict[str, str]
 
 
-def view(book: Book) -> Order:
-    quote, contact, credited = book.terms.quote, book.contact, book.credited()
-    where: dict[str, Counter[str]] = {sku: Counter() for sku in book.lines}
-    for (bucket, line, _), quantity in book.units().items():
+def view(history: History) -> Order:
+    quote, contact, credited = history.terms.quote, history.contact, units.credited(history)
+    where: dict[str, Counter[str]] = {line_id: Counter() for line_id in history.lines}
+    variants: dict[str, Counter[str]] = {line_id: Counter() for line_id in history.lines}
+    for (bucket, line_id, sku), quantity in history.units().items():
         if quantity:
-            where[line][bucket] += quantity
+            where[line_id][bucket] += quantity
+            variants[line_id][sku] += quantity
     return Order(
-        id=book.id,
-        number=book.number,
-        state=book.state,
-        needs_review=book.needs_review,
-        placed_at=book.placed_at,
-        customer_id=book.customer_id,
+        id=history.id,
+        number=history.number,
+        state=history.state,
+        needs_review=history.needs_review,
+        placed_at=history.placed_at,
+        customer_id=history.customer_id,
         email=contact.email,
-        name=book.name,
+        name=history.name,
         currency=quote.currency,
         prices_include_tax=quote.prices_include_tax,
         lines=[
             OrderLine(
+                id=line.id,
                 sku=line.sku,
                 title=line.title,
                 options=line.options,
@@ -81,19 +95,24 @@ def view(book: Book) -> Order:
                 tax=line.tax,
                 total=line.total,
                 requires_shipping=line.requires_shipping,
-                units=dict(where[line.sku]),
-                credited=credited[line.sku],
+                units=dict(where[line.id]),
+                credited=credited[line.id],
+                exchanged_for=[
+                    Replacement(sku, history.options_of(line.id, sku), quantity)
+                    for sku, quantity in variants[line.id].items()
+                    if sku != line.sku
+                ],
             )
-            for line in quote.lines
+            for line in history.lines.values()
         ],
         adjustments=quote.adjustments,
         totals=quote.totals,
-        money=book.money,
-        payment_method=book.terms.payment_method,
+        money=history.balance.money,
+        payment_method=history.terms.payment_method,
         shipping=quote.shipping,
-        shipping_address=book.shipping_address,
+        shipping_address=history.shipping_address,
         billing_address=contact.billing_address,
-        pickup=book.terms.pickup,
+        pickup=history.terms.pickup,
         note=contact.note,
         metadata=contact.metadata,
     )

@@ -1,16 +1,20 @@
-"""What the shop needs of a hosted payment provider. Amounts are in ISO 4217 minor units."""
+"""What the shop needs of a way to pay. Amounts are in ISO 4217 minor units."""
 
-from collections.abc import Iterator
-from datetime import datetime
-from typing import Literal, Protocol
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
+from typing import Literal
 
 from msgspec import Struct
 
 from tillwright.errors import Conflict, ProviderUnavailable
 from tillwright.pricing import Quote
+from tillwright.profile import Profile
+from tillwright.values.addresses import Address
+from tillwright.values.fields import MAX_TOTAL
 
 PaymentState = Literal["pending", "authorized", "captured", "voided", "failed"]
 RefundState = Literal["pending", "succeeded", "failed"]
+DisputeStage = Literal["inquiry", "chargeback", "appeal"]
 
 
 class ProviderRefused(Conflict):
@@ -23,13 +27,21 @@ class ProviderBusy(ProviderUnavailable):
     """The same request is still in flight."""
 
 
+class Capabilities(Struct, frozen=True, kw_only=True):
+    payment_page: bool = True  # without one, the order is placed unpaid, and the provider is never waited for
+    closes_page: bool = False  # can stop a page from being paid
+    authorizes: bool = False  # can hold money, to be captured later
+    captures_in_part: bool = False
+    captures_again: bool = False  # a payment stays authorized for the rest after a part is captured
+    hold: timedelta = timedelta(days=7)  # how long an authorization lasts, where its payment does not say
+
+
 class SessionRequest(Struct, frozen=True):
     """Stored with the checkout, because a retry under one idempotency key must be the same request."""
 
     success_url: str
     cancel_url: str
     expires_at: datetime
-    capture_later: bool  # offer only methods that can be authorized now and captured at dispatch
 
 
 class RemoteRefund(Struct, frozen=True):
@@ -46,6 +58,7 @@ class RemoteDispute(Struct, frozen=True):
     state: Literal["open", "won", "lost"]
     reason: str
     blocks_refunds: bool
+    stage: DisputeStage = "chargeback"
 
 
 class RemotePayment(Struct, frozen=True):
@@ -53,10 +66,12 @@ class RemotePayment(Struct, frozen=True):
     state: PaymentState
     currency: str
     amount: int
-    captured: int = 0
+    captured: int = 0  # in all, so far
     capture_before: datetime | None = None
     refunds: tuple[RemoteRefund, ...] = ()
     disputes: tuple[RemoteDispute, ...] = ()
+    full_capture_only: bool = False  # this one, although the provider can capture others in part
+    is_test: bool = False  # no real money stands behind it
 
 
 class Session(Struct, frozen=True):
@@ -82,32 +97,69 @@ class Prompt(Struct, frozen=True):
     news: PaymentState | None = None  # nothing to read if the payment is known to be in this state
 
 
-class Provider(Protocol):
+class Provider:
+    """Subclass it, and write the calls that its `capabilities` promise. docs/providers.md has the rules."""
+
+    name: str  # the `payment_method`, and the end of its webhook's address
+    label: str  # for staff
+    choice = "Pay online"  # for shoppers
+    capabilities = Capabilities()
+    signature_header = "signature"  # in lower case
+
+    def obstacle(self, shop: Profile) -> str | None:
+        """What stops it being offered, in words for the merchant."""
+        return None
+
+    def warning(self) -> str | None:
+        """Why a shop should not go live with it as it is set up."""
+        return None
+
     def step(self, currency: str) -> int:
         """Every amount must be a multiple of this."""
+        return 1
 
-    def minimum(self, currency: str) -> int: ...
+    def minimum(self, currency: str) -> int:
+        return 1
 
-    def create_session(self, checkout_id: str, request: SessionRequest, quote: Quote, email: str) -> Session: ...
+    def maximum(self, currency: str) -> int:
+        return MAX_TOTAL
 
-    def session(self, session_id: str) -> Session: ...
+    def create_session(
+        self, checkout_id: str, request: SessionRequest, quote: Quote, email: str, deliver_to: Address | None
+    ) -> Session:
+        """Makes one session for a checkout's id, however often it is called."""
+        raise NotImplementedError
+
+    def session(self, session_id: str) -> Session:
+        raise NotImplementedError
 
     def close_session(self, session_id: str) -> Session:
         """Expires it if it is open, and returns how it ended."""
+        raise NotImplementedError
 
     def payment(self, reference: str, *, with_refunds: bool = False) -> RemotePayment:
         """`with_refunds` lists refunds even where none stands, to find those that failed."""
+        raise NotImplementedError
 
-    def capture(self, reference: str, amount: int, currency: str, operation_id: str) -> RemotePayment: ...
+    def capture(self, reference: str, amount: int, currency: str, operation_id: str) -> RemotePayment:
+        raise NotImplementedError
 
-    def void(self, reference: str, operation_id: str) -> RemotePayment: ...
+    def void(self, reference: str, operation_id: str) -> RemotePayment:
+        raise NotImplementedError
 
-    def refund(self, reference: str, amount: int, currency: str, operation_id: str) -> RemoteRefund: ...
+    def refund(self, reference: str, amount: int, currency: str, operation_id: str) -> RemoteRefund:
+        raise NotImplementedError
 
-    def read_webhook(self, body: bytes, signature: str) -> Prompt | None: ...
+    def describe(self, reference: str, order_number: int) -> None:
+        """Labels a payment with its order, so that staff can trace it from the provider's side."""
+
+    def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Prompt | None:
+        """Checks that it is genuine. Header names are in lower case."""
+        return None
 
     def prompts_since(self, since: datetime, *, with_authorizations: bool) -> Iterator[Prompt]:
         """From the provider's own records, slowly enough to keep within its rate limits."""
+        return iter(())
 
     def pause(self) -> None:
         """Called between background reads, for the same reason."""

@@ -3,13 +3,12 @@
 from typing import Literal
 
 from msgspec import Struct
-from sqlalchemy import BigInteger, Boolean, CheckConstraint, ForeignKey, Index, Table, Text
+from sqlalchemy import BigInteger, Boolean, CheckConstraint, ForeignKey, Index, Table, Text, false
 
-from tillwright.payments.provider import PaymentState
+from tillwright.payments.provider import DisputeStage, PaymentState
 from tillwright.runtime.db.schema import Key, Moment, column, metadata, present
 from tillwright.values.fields import Instant
 
-Method = Literal["stripe", "manual"]
 OperationKind = Literal["capture", "void", "refund"]
 OperationState = Literal["unknown", "pending", "succeeded", "failed"]
 
@@ -17,12 +16,13 @@ OperationState = Literal["unknown", "pending", "succeeded", "failed"]
 class Payment(Struct):
     id: str
     order_id: str
-    method: Method
-    reference: str | None  # the PaymentIntent
+    method: str  # its provider's name
+    reference: str | None  # at the provider
     state: PaymentState
     amount: int
     due_at: Instant | None  # when the authorization lapses, or a manual payment is overdue
     created_at: Instant
+    full_capture_only: bool
 
 
 class Operation(Struct):
@@ -34,7 +34,7 @@ class Operation(Struct):
     kind: OperationKind
     amount: int
     state: OperationState
-    credit_id: str | None
+    refund_id: str | None
     reference: str | None  # the provider's refund
     note: str | None  # why it failed, or how a manual payment was made
     created_at: Instant
@@ -49,6 +49,7 @@ class Dispute(Struct):
     reason: str
     blocks_refunds: bool
     created_at: Instant
+    stage: DisputeStage
 
 
 payments = Table(
@@ -62,6 +63,7 @@ payments = Table(
     column("amount", BigInteger),
     column("due_at", Moment, nullable=True),
     column("created_at", Moment),
+    column("full_capture_only", Boolean, server_default=false()),
     present("payments", "reference", unique=True),
     Index(None, "state", "method", "due_at"),
 )
@@ -75,7 +77,7 @@ operations = Table(
     column("kind", Text),
     column("amount", BigInteger),
     column("state", Text, index=True),
-    column("credit_id", Key, nullable=True),
+    column("refund_id", Key, nullable=True),
     column("reference", Key, nullable=True),
     column("note", Text, nullable=True),
     column("created_at", Moment, index=True),
@@ -94,4 +96,5 @@ disputes = Table(
     column("reason", Text),
     column("blocks_refunds", Boolean),
     column("created_at", Moment, index=True),
+    column("stage", Text, server_default="chargeback"),
 )

@@ -109,7 +109,7 @@ def announce_sandbox(ctx: Context, url: str) -> None:
 
 
 def storefront_url(ctx: Context, profile: Profile) -> str | None:
-    """Where Stripe sends shoppers back to, and where emails link."""
+    """Where payment pages send shoppers back to, and where emails link."""
     url = profile.storefront_url or ctx.settings.public_url
     return url and url.rstrip("/")
 

@@ -7,12 +7,11 @@ from typing import Literal
 from msgspec import Struct
 from sqlalchemy import Integer, Text, bindparam, func, select
 
+from tillwright.after_sale.returns.records import returns
 from tillwright.alerts import alerts
-from tillwright.fulfillment import parcels
-from tillwright.fulfillment.parcels import shipments
+from tillwright.fulfillment import shipments
+from tillwright.orders.records import State
 from tillwright.orders.tables import order_status, orders
-from tillwright.orders.types import State
-from tillwright.returns.records import returns
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.schema import among
@@ -25,7 +24,7 @@ UNSHIPPED_AFTER = timedelta(days=3)
 UNDELIVERED_AFTER = timedelta(days=14)
 MAX_COUNTED = 1_000
 
-_a, _o, _p, _r, _s, _t = alerts.c, orders.c, shipments.c, returns.c, order_status.c, tasks.c
+_a, _o, _p, _r, _s, _t = alerts.c, orders.c, shipments.shipments.c, returns.c, order_status.c, tasks.c
 _size, _state = bindparam("size", type_=Integer), bindparam("state", type_=Text)
 _ALERTS = select(alerts).where(_a.resolved_at.is_(None)).order_by(_a.resolved_at, _a.id).limit(_size)
 # A range of one state, since given `=` PostgreSQL may walk the primary key through every finished record instead.
@@ -99,7 +98,7 @@ def _sorts(tx: Tx, size: int) -> Iterator[list[Concern]]:
     for state, wait in waits.items():
         oldest = tx.all(_ORDERS, state=state, size=size)
         late = [r for r in oldest if r.placed_at < tx.now - wait and not r.needs_review]
-        ready = {p.order_id for p in parcels.of_orders(tx, [r.id for r in late]) if p.state == "ready"}
+        ready = {p.order_id for p in shipments.of_orders(tx, [r.id for r in late]) if p.state == "ready"}
         yield [Concern("order", "ready" if r.id in ready else state, r.id, r.id, r.placed_at) for r in late]
     sent = tx.all(_PARCELS, state="dispatched", before=tx.now - UNDELIVERED_AFTER, size=size)
     yield [Concern("parcel", "dispatched", *row) for row in sent]

@@ -1,5 +1,6 @@
 """What every use case is given as its first argument."""
 
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -20,7 +21,7 @@ class Context:
     clock: Clock
     settings: Settings
     throttle: Throttle
-    provider: "Provider | None"
+    providers: "Mapping[str, Provider]"  # by name, in the order they are offered
     stages: "tuple[Stage, ...]"
     tax_provider: "TaxProvider | None"
     actor: str | None = None  # the member of staff or API key at work; None for shoppers and jobs

@@ -19,7 +19,7 @@ RATES = MappingProxyType(
         "new_cart": (120, 600),
         "checkout": (60, 600),
         "unknown_code": (20, 600),
-        "payment_check": (30, 60),  # counted for each checkout, to spare Stripe's rate limit
+        "payment_check": (30, 60),  # counted for each checkout, to spare the provider's rate limit
         "sign_in": (30, 600),
         "account_email": (10, 3600),
     }

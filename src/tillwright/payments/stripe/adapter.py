@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,9 @@ from msgspec.structs import replace
 
 from tillwright.errors import InvalidInput, ProviderUnavailable
 from tillwright.payments.provider import (
+    Capabilities,
     Prompt,
+    Provider,
     ProviderBusy,
     ProviderRefused,
     RemotePayment,
@@ -22,7 +24,9 @@ from tillwright.payments.stripe import amounts, reading
 from tillwright.payments.stripe.lines import line_items
 from tillwright.payments.stripe.reading import Json
 from tillwright.pricing import Quote
+from tillwright.profile import Profile
 from tillwright.runtime.logs import log
+from tillwright.values.addresses import Address
 
 if TYPE_CHECKING:  # the SDK is imported on first use, to keep start-up quick
     from stripe import StripeClient, StripeError
@@ -39,7 +43,11 @@ _WITH_CHARGE = {"expand": ["latest_charge"]}
 _WITH_PAYMENT = {"expand": ["payment_intent.latest_charge"]}
 
 
-class StripeProvider:
+class StripeProvider(Provider):
+    name, label, choice = "stripe", "Stripe", "Pay by card"
+    capabilities = Capabilities(closes_page=True, authorizes=True, captures_in_part=True)
+    signature_header = "stripe-signature"
+
     def __init__(
         self,
         secret_key: str,
@@ -52,7 +60,18 @@ class StripeProvider:
         self._stripe = _Connection(secret_key, sandbox_url)
         self._webhook_secret = webhook_secret.strip()
         self._shop = shop
+        self._has_keys = bool(secret_key.strip() and self._webhook_secret)
         self._pause = 1 / background_reads_per_second if background_reads_per_second else 0
+
+    def obstacle(self, shop: Profile) -> str | None:
+        return (
+            None
+            if self._has_keys
+            else "Stripe needs TILLWRIGHT_STRIPE_SECRET_KEY and TILLWRIGHT_STRIPE_WEBHOOK_SECRET."
+        )
+
+    def maximum(self, currency: str) -> int:
+        return 10**10 - 1  # twelve digits, even where Stripe wants hundredths that the currency does not have
 
     def step(self, currency: str) -> int:
         return amounts.step(currency)
@@ -63,7 +82,9 @@ class StripeProvider:
     def pause(self) -> None:
         time.sleep(self._pause)
 
-    def create_session(self, checkout_id: str, request: SessionRequest, quote: Quote, email: str) -> Session:
+    def create_session(
+        self, checkout_id: str, request: SessionRequest, quote: Quote, email: str, deliver_to: Address | None
+    ) -> Session:
         metadata = {reading.SHOP: self._shop, reading.CHECKOUT: checkout_id}
         params: Json = {
             "mode": "payment",
@@ -78,10 +99,7 @@ class StripeProvider:
             "adaptive_pricing": {"enabled": False},
             "managed_payments": {"enabled": False},  # new accounts have it on, and it refuses these sessions
         }
-        if request.capture_later:
-            params["payment_intent_data"]["capture_method"] = "manual"
-        else:  # cards are still only held, so that an order under review is not charged
-            params["payment_method_options"] = {"card": {"capture_method": "manual"}}
+        params["payment_method_options"] = {"card": {"capture_method": "manual"}}
         try:
             return self._session(self._create_session(params, email, checkout_id))
         except _StripeRefused as refusal:  # otherwise only the shopper would hear of it
@@ -127,9 +145,10 @@ class StripeProvider:
         }
         return reading.refund(self._stripe.post(_REFUNDS, params, operation_id))
 
-    def read_webhook(self, body: bytes, signature: str) -> Prompt | None:
+    def read_webhook(self, body: bytes, headers: Mapping[str, str]) -> Prompt | None:
         import stripe
 
+        signature = headers.get(self.signature_header, "")
         try:
             stripe.WebhookSignature.verify_header(body, signature, self._webhook_secret, SIGNATURE_TOLERANCE_SECONDS)
             return reading.event_prompt(json.loads(body), self._shop)

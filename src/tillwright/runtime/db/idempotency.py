@@ -44,7 +44,7 @@ class Once:
 
     def recall(self, tx: Tx) -> str | None:
         row = tx.one(_FIND, scope=self.scope, key=self.key) if self.key else None
-        if row and row.fingerprint != self._fingerprint():
+        if row and row.fingerprint != fingerprint(self.request):
             raise InvalidInput(
                 "This idempotency key was already used for a different request.",
                 code="idempotency_key_reused",
@@ -66,11 +66,12 @@ class Once:
         tx.run(_RELEASE, this_scope=self.scope, this_key=self.key)
 
     def _row(self, tx: Tx, result: str) -> dict[str, Any]:
-        request = {"scope": self.scope, "key": self.key, "fingerprint": self._fingerprint()}
+        request = {"scope": self.scope, "key": self.key, "fingerprint": fingerprint(self.request)}
         return {**request, "result": result, "created_at": tx.now}
 
-    def _fingerprint(self) -> str:
-        return hashlib.sha256(msgspec.json.encode(self.request, order="deterministic")).hexdigest()[:32]
+
+def fingerprint(request: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(request, order="deterministic")).hexdigest()[:32]
 
 
 def forget(tx: Tx, scope: str, result: str) -> None:

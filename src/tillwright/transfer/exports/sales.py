@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from tillwright.orders.book import Book
+from tillwright.orders.history import History
 from tillwright.orders.loading import ORDERS, with_records
 from tillwright.orders.tables import orders
 from tillwright.payments.records import disputes, operations, payments
@@ -41,14 +41,20 @@ def order_rows(ctx: Context, span: Span) -> Iterator[Cells]:
     yield from map(_order, PLACED.walk(ctx, span, with_records))
 
 
-def _order(book: Book) -> Cells:
-    terms, quote, money, totals = book.terms, book.terms.quote, book.money, book.terms.quote.totals
+def _order(history: History) -> Cells:
+    terms, quote, money, totals = history.terms, history.terms.quote, history.balance.money, history.terms.quote.totals
     amounts = (
         *(totals.subtotal, totals.discount, totals.shipping, totals.tax_added, totals.tax_included, totals.total),
-        *(sum(credit.amount for credit in book.credits), money.captured, money.refunded, money.outstanding),
+        *(sum(credit.amount for credit in history.credit_notes), money.captured, money.refunded, money.outstanding),
     )
     return [
-        *(book.number, book.placed_at.replace(microsecond=0), book.state, book.contact.email, quote.currency),
+        *(
+            history.number,
+            history.placed_at.replace(microsecond=0),
+            history.state,
+            history.contact.email,
+            quote.currency,
+        ),
         *(to_decimal(amount, quote.currency) for amount in amounts),
         terms.payment_method,
         quote.shipping.name if quote.shipping else None,
@@ -56,8 +62,8 @@ def _order(book: Book) -> Cells:
         sum(line.quantity for line in quote.lines),
         "; ".join(f"{line.quantity} x {line.sku}" for line in quote.lines),
         *(terms.country, terms.region),
-        *address_cells(book.shipping_address or book.contact.billing_address, name=book.name),
-        book.contact.note,
+        *address_cells(history.shipping_address or history.contact.billing_address, name=history.name),
+        history.contact.note,
     ]
 
 
@@ -78,7 +84,7 @@ def _movement(row: dict[str, Any]) -> Cells:
         ("refund", "pending"): -1,
         ("dispute", "lost"): -1,
     }
-    by_hand = (kind, state) == ("refund", "succeeded") and not row["reference"]  # so not in Stripe's payouts
+    by_hand = (kind, state) == ("refund", "succeeded") and not row["reference"]  # so not in the provider's payouts
     method = "manual" if by_hand else row["method"]
     return [
         *(row["created_at"].replace(microsecond=0), row["number"], kind, state, currency),

@@ -9,10 +9,10 @@ from sqlalchemy import select
 
 from tillwright.invoices import tax_by_rate
 from tillwright.invoices.tax_by_rate import RateTax
-from tillwright.orders.book import Book
+from tillwright.orders.history import History
 from tillwright.orders.loading import load_many
-from tillwright.orders.tables import credits
-from tillwright.orders.types import Credit
+from tillwright.orders.records import CreditNote
+from tillwright.orders.tables import credit_notes
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Row, Tx
 from tillwright.transfer.exports.batches import ByTime, Cells, Span
@@ -20,7 +20,7 @@ from tillwright.transfer.exports.sales import PLACED
 from tillwright.transfer.kinds import Period
 from tillwright.values.money import to_decimal
 
-_c = credits.c
+_c = credit_notes.c
 _CREDITED = ByTime(select(_c.id, _c.order_id, _c.created_at), _c.created_at, _c.id)
 _FIGURES = ("Taxable sales", "Tax charged", "Taxable credited", "Tax credited", "Net taxable", "Net tax")
 
@@ -28,12 +28,12 @@ _FIGURES = ("Taxable sales", "Tax charged", "Taxable credited", "Tax credited", 
 def rows(ctx: Context, span: Span, period: Period) -> Iterator[Cells]:
     sums: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
 
-    def add(book: Book, at: datetime, rates: list[RateTax], figures: Sequence[str], sign: int) -> None:
+    def add(history: History, at: datetime, rates: list[RateTax], figures: Sequence[str], sign: int) -> None:
         where = (
             _first_day(at.astimezone(span.zone).date(), period),
-            book.currency,
-            book.terms.country,
-            book.terms.region,
+            history.currency,
+            history.terms.country,
+            history.terms.region,
         )
         for rate in rates:
             sums[*where, rate.label, rate.percent or ""].update(
@@ -46,18 +46,18 @@ def rows(ctx: Context, span: Span, period: Period) -> Iterator[Cells]:
             )
 
     yield "Period starting", "Currency", "Country", "Region", "Rate", "Percent", *_FIGURES
-    for book in PLACED.walk(ctx, span, lambda _, found: [Book(*row) for row in found]):
-        add(book, book.placed_at, tax_by_rate.of_order(book), _FIGURES[:2], 1)
-    for book, credit in _CREDITED.walk(ctx, span, _with_orders):
-        add(book, credit.created_at, tax_by_rate.of_credit(book, credit), _FIGURES[2:4], -1)
+    for history in PLACED.walk(ctx, span, lambda _, found: [History(*row) for row in found]):
+        add(history, history.placed_at, tax_by_rate.of_order(history), _FIGURES[:2], 1)
+    for history, credit in _CREDITED.walk(ctx, span, _with_orders):
+        add(history, credit.created_at, tax_by_rate.of_credit(history, credit), _FIGURES[2:4], -1)
     for (day, currency, *rate, percent), figures in sorted(sums.items()):
         amounts = (to_decimal(figures[name], currency) for name in _FIGURES)
         yield [date.fromisoformat(day), currency, *rate, Decimal(percent) if percent else None, *amounts]
 
 
-def _with_orders(tx: Tx, found: Sequence[Row]) -> list[tuple[Book, Credit]]:
-    wanted, books = {row.id for row in found}, load_many(tx, {row.order_id for row in found})
-    return [(book, credit) for book in books for credit in book.credits if credit.id in wanted]
+def _with_orders(tx: Tx, found: Sequence[Row]) -> list[tuple[History, CreditNote]]:
+    wanted, histories = {row.id for row in found}, load_many(tx, {row.order_id for row in found})
+    return [(history, credit) for history in histories for credit in history.credit_notes if credit.id in wanted]
 
 
 def _first_day(day: date, period: Period) -> str:

@@ -7,19 +7,19 @@ from msgspec import Struct
 from sqlalchemy import Table, Update, bindparam
 
 from tillwright import invoices, notifications
+from tillwright.after_sale.returns.records import returns
 from tillwright.carts.stored_cart import carts
 from tillwright.checkout.records import checkouts
 from tillwright.customers.records import customers
 from tillwright.errors import Conflict
-from tillwright.fulfillment.parcels import shipments
+from tillwright.fulfillment.shipments import shipments
 from tillwright.orders import loading, status
-from tillwright.orders.book import Book
-from tillwright.orders.placing import digest
-from tillwright.orders.tables import amendments, credits, orders
-from tillwright.orders.types import Contact
+from tillwright.orders.history import History
+from tillwright.orders.place import digest
+from tillwright.orders.snapshot import Contact
+from tillwright.orders.tables import amendments, credit_notes, orders, refunds
 from tillwright.payments.records import operations
 from tillwright.promotions.tables import uses
-from tillwright.returns.records import returns
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.schema import among
@@ -38,7 +38,8 @@ def _of_orders(table: Table) -> Update:
 # Whatever staff or the shopper could type, and what a carrier could turn back into an address.
 _BLANKED = (
     (_of_orders(amendments), {"note": ""}),
-    (_of_orders(credits), {"reason": ""}),
+    (_of_orders(credit_notes), {"reason": ""}),
+    (_of_orders(refunds), {"reason": ""}),
     (_of_orders(operations), {"note": None}),
     (_of_orders(shipments), {"tracking_number": None, "tracking_url": None}),
     (_of_orders(returns), {"reason": "", "reply": None, "label_url": None, "tracking_number": None}),
@@ -70,9 +71,9 @@ def erase(ctx: Context, email: Label) -> Erasure:
             blanks = dict.fromkeys(("customer_id", "client", "payment_url"))
             tx.update(checkouts, checkout.id, email=stand_in, contact=contact, **blanks)
         _erase_orders(tx, held.orders, stand_in)
-        used_in = [*(checkout.id for checkout in held.checkouts), *(book.checkout_id for book in held.orders)]
+        used_in = [*(checkout.id for checkout in held.checkouts), *(history.checkout_id for history in held.orders)]
         tx.run(_USES, ids=used_in, email=stand_in, customer_id=None)
-        for address in sorted({held.email, *(book.contact.email.lower() for book in held.orders)}):
+        for address in sorted({held.email, *(history.contact.email.lower() for history in held.orders)}):
             notifications.erase(tx, address)
         if held.customer:
             tx.delete(customers, held.customer.id)  # and its tokens with it
@@ -81,31 +82,31 @@ def erase(ctx: Context, email: Label) -> Erasure:
 
 
 def _unfinished(held: Holdings) -> list[str]:
-    # Until Stripe has confirmed how a checkout ended, it can still become an order that needs its address.
+    # Until its provider has confirmed how a checkout ended, it can still become an order that needs its address.
     found = [f"Checkout {each.id} is still open." for each in held.checkouts if each.state == "open" or each.check_at]
     on_their_way = {shipment.order_id for shipment in held.shipments if shipment.state == "dispatched"}
-    for book in held.orders:
-        if book.within("open", "packed", "lost"):
-            found.append(f"Order {book.number} has goods still to send.")
-        elif book.id in on_their_way:
-            found.append(f"Order {book.number} has a parcel that is not marked delivered.")
-        elif book.within("returning"):
-            found.append(f"Order {book.number} has a return under way.")
+    for history in held.orders:
+        if history.within("open", "packed", "lost"):
+            found.append(f"Order {history.number} has goods still to send.")
+        elif history.id in on_their_way:
+            found.append(f"Order {history.number} has a parcel that is not marked delivered.")
+        elif history.within("returning"):
+            found.append(f"Order {history.number} has a return under way.")
     return found
 
 
-def _erase_orders(tx: Tx, books: list[Book], stand_in: str) -> None:
-    ids = [book.id for book in books]
-    for book in books:
-        contact = _anonymous(book.contact, stand_in)
-        proof = digest(book.id, msgspec.json.encode(contact))
-        tx.update(orders, book.number, contact=contact, contact_digest=proof, customer_id=None)
-        if book.amendments:
-            tx.run(_CORRECTED, order=book.id, address=_country_only(book.shipping_address))
+def _erase_orders(tx: Tx, histories: list[History], stand_in: str) -> None:
+    ids = [history.id for history in histories]
+    for history in histories:
+        contact = _anonymous(history.contact, stand_in)
+        proof = digest(history.id, msgspec.json.encode(contact))
+        tx.update(orders, history.number, contact=contact, contact_digest=proof, customer_id=None)
+        if history.amendments:
+            tx.run(_CORRECTED, order=history.id, address=_country_only(history.shipping_address))
     for statement, blanks in _BLANKED:
         tx.run(statement, ids=ids, **blanks)
-    for book in loading.load_many(tx, ids):
-        status.rewrite(tx, book)
+    for history in loading.load_many(tx, ids):
+        status.rewrite(tx, history)
     invoices.erase(tx, ids)
 
 

@@ -6,6 +6,8 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import Column, CompoundSelect, bindparam, select, union
 
+from tillwright.after_sale.returns import records as return_records
+from tillwright.after_sale.returns.records import StoredReturn
 from tillwright.carts import stored_cart
 from tillwright.carts.stored_cart import Contents, StoredCart, carts
 from tillwright.checkout import records as checkout_records
@@ -13,14 +15,13 @@ from tillwright.checkout.records import StoredCheckout, checkouts
 from tillwright.customers import records as customer_records
 from tillwright.customers.records import Customer
 from tillwright.errors import NotFound
-from tillwright.fulfillment import parcels
-from tillwright.fulfillment.parcels import Shipment
+from tillwright.fulfillment import shipments
+from tillwright.fulfillment.shipments import Shipment
 from tillwright.orders import loading, views
-from tillwright.orders.book import Book
+from tillwright.orders.history import History
+from tillwright.orders.records import Amendment, CreditNote, StoredRefund
+from tillwright.orders.snapshot import Contact
 from tillwright.orders.tables import order_status, orders
-from tillwright.orders.types import Amendment, Contact, Credit
-from tillwright.returns import records as return_records
-from tillwright.returns.records import Return
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.outbox import events
@@ -45,9 +46,9 @@ class Holdings:
     customer: Customer | None
     carts: list[StoredCart]
     checkouts: list[StoredCheckout]
-    orders: list[Book]
+    orders: list[History]
     shipments: list[Shipment]
-    returns: list[Return]
+    returns: list[StoredReturn]
 
 
 def find(tx: Tx, email: str, *, lock: bool = False) -> Holdings:
@@ -59,12 +60,14 @@ def find(tx: Tx, email: str, *, lock: bool = False) -> Holdings:
     their_carts = [stored_cart.find(tx, cart, lock=lock) for cart in sorted(tx.scalars(_CARTS, **whose))]
     started = [checkout_records.find(tx, checkout, lock=lock) for checkout in sorted(tx.scalars(_CHECKOUTS, **whose))]
     order_ids = sorted(tx.scalars(_ORDERS, **whose))
-    books = [loading.load(tx, order, lock=True) for order in order_ids] if lock else loading.load_many(tx, order_ids)
-    if not (customer or their_carts or started or books):
+    histories = (
+        [loading.load(tx, order, lock=True) for order in order_ids] if lock else loading.load_many(tx, order_ids)
+    )
+    if not (customer or their_carts or started or histories):
         raise NotFound("The shop holds nothing under this email address.")
-    shipments, returns = parcels.of_orders(tx, order_ids), return_records.of_orders(tx, order_ids)
+    sent, returns = shipments.of_orders(tx, order_ids), return_records.of_orders(tx, order_ids)
     present = [cart for cart in their_carts if cart], [checkout for checkout in started if checkout]
-    return Holdings(email, customer, *present, books, shipments, returns)
+    return Holdings(email, customer, *present, histories, sent, returns)
 
 
 class StartedCheckout(Struct, frozen=True):
@@ -80,9 +83,10 @@ class PersonalData(Struct, frozen=True):
     checkouts: list[StartedCheckout]
     orders: list[views.Order]
     amendments: list[Amendment]
-    credits: list[Credit]
+    credits: list[CreditNote]
+    refunds: list[StoredRefund]
     shipments: list[Shipment]
-    returns: list[Return]
+    returns: list[StoredReturn]
 
 
 def export(ctx: Context, email: Label) -> PersonalData:
@@ -96,9 +100,10 @@ def export(ctx: Context, email: Label) -> PersonalData:
         account=held.customer,
         carts=[cart.contents for cart in held.carts],
         checkouts=[StartedCheckout(each.created_at, each.state, each.contact) for each in held.checkouts],
-        orders=[views.view(book) for book in held.orders],
-        amendments=[amendment for book in held.orders for amendment in book.amendments],
-        credits=[credit for book in held.orders for credit in book.credits],
+        orders=[views.view(history) for history in held.orders],
+        amendments=[amendment for history in held.orders for amendment in history.amendments],
+        credits=[credit for history in held.orders for credit in history.credit_notes],
+        refunds=[refund for history in held.orders for refund in history.refunds],
         shipments=held.shipments,
         returns=held.returns,
     )

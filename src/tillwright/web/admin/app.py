@@ -14,12 +14,12 @@ from tillwright.web.admin import (
     going_live,
     mail,
     orders,
-    parcels,
     products,
     promotions,
     refunds,
     returns,
     settings,
+    shipments,
     shipping,
     signing_in,
     stock,
@@ -35,7 +35,7 @@ from tillwright.web.site import Site
 
 _AREAS = (
     *(signing_in, dashboard, going_live, activity, mail),
-    *(orders, parcels, refunds, returns, customers),
+    *(orders, shipments, refunds, returns, customers),
     *(products, stock, promotions, transfers),
     *(shipping, tax, settings, access, webhooks),
 )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tillwright import profile, shipping
-from tillwright.payments.methods import obstacles
+from tillwright.payments.registry import obstacles
 from tillwright.values import time_zones
 from tillwright.web.admin import wording
 from tillwright.web.admin.blocks import Badge, Go, Link, Table

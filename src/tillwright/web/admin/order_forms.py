@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from tillwright.after_sale.give_back import Preview
+from tillwright.after_sale.views import FullOrder
 from tillwright.errors import InvalidInput, NotFound
-from tillwright.fulfillment.giving_back import Preview
-from tillwright.orders import picking
-from tillwright.orders.types import Portion
+from tillwright.orders import units
+from tillwright.orders.records import Portion
 from tillwright.orders.views import Order
-from tillwright.returns.dossier import FullOrder
 from tillwright.values.fields import Units
 from tillwright.web.admin.blocks import Card, Link
 from tillwright.web.admin.fields import Group, whole
@@ -33,9 +33,9 @@ def order_form(office: Office, order: Order, title: str, form: Form, save: Calla
 
 def with_shopper(order: FullOrder) -> Counter[str]:
     """By the SKU that was really sent, which an exchange can change."""
-    sent = picking.count(p for s in order.shipments if s.state in ("dispatched", "delivered") for p in s.lines)
-    back = picking.count(p for r in order.returns if r.state != "rejected" for p in r.lines)
-    return sent - back + picking.count(f for r in order.returns for f in r.findings if f.outcome == "missing")
+    sent = units.count(p for s in order.shipments if s.state in ("dispatched", "delivered") for p in s.lines)
+    back = units.count(p for r in order.returns if r.state != "rejected" for p in r.lines)
+    return sent - back + units.count(f for r in order.returns for f in r.findings if f.outcome == "missing")
 
 
 def item_name(office: Office, order: Order, sku: str) -> str:
@@ -64,7 +64,7 @@ def chosen(values: Values, *, required: bool = True) -> Any:
 
 
 def contents(office: Office, order: Order, lines: Iterable[Units | Portion]) -> str:
-    return "\n".join(f"{n} × {item_name(office, order, sku)}" for sku, n in picking.count(lines).items())
+    return "\n".join(f"{n} × {item_name(office, order, sku)}" for sku, n in units.count(lines).items())
 
 
 def preview_card(office: Office, order: FullOrder, preview: Preview) -> Card:

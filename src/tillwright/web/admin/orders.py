@@ -5,14 +5,13 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any, get_args
 
+from tillwright.after_sale.views import FullOrder, Refund
 from tillwright.errors import InvalidInput
-from tillwright.orders.credits import Refund
 from tillwright.orders.reasons import in_words
-from tillwright.orders.types import State
+from tillwright.orders.records import State
 from tillwright.orders.views import Order
-from tillwright.returns.dossier import FullOrder
 from tillwright.runtime.paging import Page
-from tillwright.web.admin import parcels, returns, wording
+from tillwright.web.admin import returns, shipments, wording
 from tillwright.web.admin.blocks import Action, Badge, Card, Do, Go, Link, Right, Table, at
 from tillwright.web.admin.fields import ADDRESS, Field, Group, Part, Section, check, choice, day, day_after, optional
 from tillwright.web.admin.forms import Form, Values
@@ -82,7 +81,7 @@ def order_page(office: Office) -> Reply:
         customer=Link(order.email, customer or at("/admin/orders", q=order.email)),
         alerts=shop.alerts.for_order(order.id),
         review=_review_card(order),
-        parcels=parcels.cards(office, order),
+        parcels=shipments.cards(office, order),
         returns=returns.cards(office, order),
         payment=_payment_card(office, order),
         refunds=_refund_table(office, order),

@@ -1,9 +1,8 @@
 """Canceling and refunding, each previewed before it is confirmed."""
 
+from tillwright.after_sale.views import FullOrder, Refund
 from tillwright.errors import InvalidInput
-from tillwright.orders import picking
-from tillwright.orders.credits import Refund
-from tillwright.returns.dossier import FullOrder
+from tillwright.orders import units
 from tillwright.web.admin.fields import Field, Part, Section, amount, check, optional
 from tillwright.web.admin.forms import Form, Values
 from tillwright.web.admin.office import Office, Reply, action, form_page
@@ -14,7 +13,7 @@ from tillwright.web.admin.submissions import Done
 def cancel(office: Office) -> Reply:
     orders = office.shop.orders
     order = orders.get(office.key)
-    unsent = picking.count(orders.preview_cancellation(order.id).cancels)
+    unsent = units.count(orders.preview_cancellation(order.id).cancels)
 
     def save(values: Values) -> Done | None:
         lines = chosen(values)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, get_args
 
+from tillwright.after_sale.returns.records import ReturnState, came_back
+from tillwright.after_sale.returns.views import Return
+from tillwright.after_sale.views import FullOrder
 from tillwright.errors import InvalidInput, NotFound
-from tillwright.orders import picking
-from tillwright.returns.dossier import FullOrder
-from tillwright.returns.records import Return, ReturnState, came_back
+from tillwright.orders import units
 from tillwright.web.admin import wording
 from tillwright.web.admin.blocks import Action, Badge, Card, Do, Go, Link, Right, Table
 from tillwright.web.admin.fields import Field, Group, Part, Section, choice, optional, prose, whole
@@ -104,7 +105,7 @@ def receive(office: Office) -> Reply:
 
 def inspect(office: Office) -> Reply:
     returned, order = _load(office)
-    expected = picking.count(returned.lines)
+    expected = units.count(returned.lines)
 
     def save(values: Values) -> Done:
         office.shop.returns.inspect(returned.id, _findings(values, expected), location=values["location"])
@@ -129,7 +130,7 @@ def refund(office: Office) -> Reply:
             return None
         return _settled(office, order, returns.refund(returned.id, **asked))
 
-    back = picking.count(came_back(returned))
+    back = units.count(came_back(returned))
     parts: list[Part] = [quantities(office, order, back, "How many to refund"), *shipping_choice(order)]
     form = Form(Section("", parts), start={"lines": back}, button="Preview")
     return order_form(office, order, "Refund the return", form, save)
@@ -137,7 +138,7 @@ def refund(office: Office) -> Reply:
 
 def exchange(office: Office) -> Reply:
     returns, (returned, order) = office.shop.returns, _load(office)
-    back = picking.count(came_back(returned))
+    back = units.count(came_back(returned))
 
     def save(values: Values) -> Done | None:
         swaps = [line | {"for_sku": values[f"for.{line['sku']}"]} for line in chosen(values)]

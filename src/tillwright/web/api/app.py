@@ -76,10 +76,10 @@ def _plain_routes(site: Site) -> list[HTTPRouteHandler]:
         servers = {"servers": [{"url": request.scope.get("root_path") or "/"}]}
         return Response(await site.run(lambda: msgspec.json.encode(document() | servers)), media_type=_JSON)
 
-    @post("/webhooks/stripe", status_code=200)
-    async def stripe_event(request: AnyRequest) -> dict[str, bool]:
-        body, signature = await request.body(), request.headers.get("stripe-signature", "")
-        await site.run(lambda: shop.checkout.handle_webhook(body, signature), "provider")
+    @post("/webhooks/{provider:str}", status_code=200)
+    async def provider_event(request: AnyRequest) -> dict[str, bool]:
+        body, headers, name = await request.body(), dict(request.headers), request.path_params["provider"]
+        await site.run(lambda: shop.checkout.handle_webhook(body, headers, name), "provider")
         return {"received": True}
 
     @post(f"{admin.ROOT}/images", request_max_body_size=media.MAX_BYTES)
@@ -94,4 +94,4 @@ def _plain_routes(site: Site) -> list[HTTPRouteHandler]:
         # An upload is named by its content, so it never changes.
         return Response(content, media_type=content_type, headers={"cache-control": "max-age=31536000, immutable"})
 
-    return [describe, stripe_event, upload_image, image]
+    return [describe, provider_event, upload_image, image]

@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 from litestar import Response
 
+from tillwright.after_sale.views import ShopperOrder
 from tillwright.errors import InvalidInput, NotFound, Refusal
-from tillwright.returns.dossier import ShopperOrder
 from tillwright.values.fields import Units
 from tillwright.web.storefront import forms
 from tillwright.web.storefront.forms import WHOLE_FORM, Form

@@ -47,6 +47,9 @@ def upgrade() -> None:
         sa.Column("tried_at", MOMENT, nullable=False),
         sa.PrimaryKeyConstraint("subscriber", name=op.f("pk_subscriber_backlogs")),
     )
+    with op.batch_alter_table("credits", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("cause", sa.Text(), nullable=True))
+
     with op.batch_alter_table("customers", schema=None) as batch_op:
         batch_op.add_column(sa.Column("unproven", sa.Boolean(), server_default=sa.false(), nullable=False))
 
@@ -54,8 +57,29 @@ def upgrade() -> None:
         batch_op.alter_column("ordered", existing_type=sa.BIGINT(), type_=sa.Text(), existing_nullable=False)
         batch_op.alter_column("credited", existing_type=sa.BIGINT(), type_=sa.Text(), existing_nullable=False)
 
+    with op.batch_alter_table("disputes", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("stage", sa.Text(), server_default="chargeback", nullable=False))
+
+    with op.batch_alter_table("order_status", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("to_ship", sa.Boolean(), server_default=sa.false(), nullable=False))
+        batch_op.add_column(sa.Column("owed_back", sa.Boolean(), server_default=sa.false(), nullable=False))
+        batch_op.create_index(batch_op.f("ix_order_status_owed_back_number"), ["owed_back", "number"], unique=False)
+        batch_op.create_index(batch_op.f("ix_order_status_to_ship_number"), ["to_ship", "number"], unique=False)
+
+    with op.batch_alter_table("payments", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("full_capture_only", sa.Boolean(), server_default=sa.false(), nullable=False))
+
+    with op.batch_alter_table("refunds", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_refunds_order_id"), ["order_id"], unique=False)
+
+    with op.batch_alter_table("returns", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("request", sa.Text(), nullable=True))
+
     with op.batch_alter_table("tax_rates", schema=None) as batch_op:
         batch_op.add_column(sa.Column("first_place", KEY, server_default="", nullable=False))
         batch_op.create_index(batch_op.f("ix_tax_rates_first_place"), ["first_place"], unique=False)
+
+    with op.batch_alter_table("unit_moves", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("new_options", sa.Text(), nullable=True))
 
     steps.run(revision, "after")

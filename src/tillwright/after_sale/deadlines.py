@@ -1,0 +1,63 @@
+"""Orders whose time is running out."""
+
+from datetime import timedelta
+
+from sqlalchemy import bindparam, select
+
+from tillwright import profile
+from tillwright.after_sale import give_back, transaction
+from tillwright.billing import capture, mark_paid
+from tillwright.orders.writer import Writer
+from tillwright.payments.records import payments
+from tillwright.runtime.context import Context
+from tillwright.values.dates import format_moment
+
+CAPTURE_AHEAD = timedelta(hours=24)
+WARN_AHEAD = timedelta(hours=48)
+
+_p = payments.c
+_DUE = select(_p.order_id).where(_p.state == bindparam("state"), _p.due_at <= bindparam("by")).order_by(_p.due_at)
+
+
+def overdue(ctx: Context) -> list[str]:
+    """Only a payment that staff collect has a deadline. One that a provider is processing is waited for."""
+    with ctx.read() as tx:
+        return tx.scalars(_DUE, state="pending", by=tx.now)
+
+
+def end_overdue(ctx: Context, order_id: str) -> None:
+    transaction.change(ctx, order_id, _end_overdue)
+
+
+def _end_overdue(order: Writer) -> None:
+    history = order.history
+    if (payment := mark_paid.awaited(history)) is None:
+        return
+    if history.has_shipped or history.balance.captured():
+        order.set_payment(payment, due_at=None)
+        so_far = "Goods were sent" if history.has_shipped else "Part was paid"
+        order.alert("payment_overdue", f"{so_far}, and {order.money(history.balance.outstanding)} is overdue.")
+    else:
+        give_back.cancel_rest(order, cause="not_paid_in_time")
+
+
+def lapsing(ctx: Context) -> list[str]:
+    with ctx.read() as tx:
+        return tx.scalars(_DUE, state="authorized", by=tx.now + WARN_AHEAD)
+
+
+def capture_before_lapse(ctx: Context, order_id: str) -> None:
+    transaction.change(ctx, order_id, _capture_before_lapse)
+
+
+def _capture_before_lapse(order: Writer) -> None:
+    history, payment, now = order.history, capture.authorization(order.history), order.tx.now
+    if not (payment and payment.due_at and history.balance.outstanding) or history.in_flight:
+        return
+    lapses = format_moment(payment.due_at, profile.current(order.tx).zone(), with_zone=True)
+    tried_lately = any(o.kind == "capture" and o.created_at > now - CAPTURE_AHEAD / 4 for o in history.operations)
+    if history.needs_review:
+        order.alert("review_deadline", f"Review this order before its authorization lapses at {lapses}.")
+    elif payment.due_at <= now + CAPTURE_AHEAD and not tried_lately:
+        capture.start(order, payment)
+        order.alert("captured_early", f"Capture was started before dispatch, as the authorization lapses at {lapses}.")

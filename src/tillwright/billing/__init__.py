@@ -1,0 +1,1 @@
+"""An order's money: captures, credit notes, refunds and disputes."""

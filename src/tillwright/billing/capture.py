@@ -1,0 +1,77 @@
+"""Taking an order's money."""
+
+from datetime import datetime, timedelta
+
+from tillwright import profile
+from tillwright.billing import operations, refunds
+from tillwright.errors import Conflict
+from tillwright.orders.history import History
+from tillwright.orders.writer import Writer
+from tillwright.payments import registry
+from tillwright.payments.provider import PaymentState, Provider, RemotePayment
+from tillwright.payments.records import Payment
+
+
+def open_payment(order: Writer, method: str, paid: RemotePayment | None) -> None:
+    """A new order's payment: the one made on the provider's page, or else one to wait for."""
+    total = order.history.balance.total
+    if paid is None:
+        await_payment(order, method, total)
+        return
+    lapses = hold_ends(registry.require(order.ctx, method), paid, order.tx.now) if paid.state == "authorized" else None
+    state: PaymentState = "pending" if paid.state == "pending" else "authorized"
+    payment = order.add_payment(method, state, total, lapses, paid.reference, paid.full_capture_only)
+    if paid.state == "captured":
+        record_at_provider(order, payment, paid.captured)
+
+
+def await_payment(order: Writer, method: str, amount: int) -> None:
+    order.add_payment(
+        method, "pending", amount, order.tx.now + timedelta(days=profile.current(order.tx).manual_payment_days)
+    )
+
+
+def hold_ends(provider: Provider, remote: RemotePayment, now: datetime) -> datetime:
+    return remote.capture_before or now + provider.capabilities.hold
+
+
+def authorization(history: History) -> Payment | None:
+    return next((payment for payment in history.payments if history.balance.capturable(payment)), None)
+
+
+def start(order: Writer, payment: Payment) -> None:
+    """Captures what is outstanding. A provider that cannot take just that takes all, and the rest is refunded."""
+    balance, provider, currency = order.history.balance, order.provider(payment), order.history.currency
+    whole = balance.capturable(payment)
+    in_part = provider.capabilities.captures_in_part and not payment.full_capture_only
+    enough = in_part and balance.outstanding >= provider.minimum(currency)
+    operations.start(order, "capture", payment, min(balance.outstanding, whole) if enough else whole)
+
+
+def record_at_provider(order: Writer, payment: Payment, amount: int, *, is_last: bool = True) -> None:
+    """Notes money as taken, whether this shop asked for it or not."""
+    asked, owed = order.history.in_flight, order.history.balance.outstanding
+    is_ours = asked is not None and (asked.kind, asked.payment_id, asked.amount) == ("capture", payment.id, amount)
+    record(order, payment, amount, is_last=is_last)
+    if is_ours and amount > owed:
+        refunds.promise(order, amount - owed)
+    elif amount != owed:
+        taken, due, label = order.money(amount), order.money(owed), order.provider(payment).label
+        order.alert("payment_mismatch", f"{taken} was captured at {label}, but {due} was owed.", payment.id)
+
+
+def record(order: Writer, payment: Payment, amount: int, note: str | None = None, *, is_last: bool = True) -> None:
+    asked = order.history.in_flight
+    if asked and (asked.kind, asked.payment_id) == ("capture", payment.id):
+        order.set_operation(asked, state="succeeded", amount=amount)
+    else:
+        order.add_operation("capture", payment, amount, "succeeded", note=note)
+    if is_last:
+        order.set_payment(payment, state="captured", due_at=None)
+    order.event("payment.captured", payment_id=payment.id, amount=amount)
+
+
+def failure(history: History) -> Conflict:
+    why = failed[-1].note if (failed := history.failed("capture")) else ""
+    advice = "Try again, record another payment, or cancel the order."
+    return Conflict(f"The payment could not be captured. {why} {advice}", code="capture_failed")

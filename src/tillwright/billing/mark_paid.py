@@ -1,0 +1,43 @@
+"""Money that staff took themselves."""
+
+from tillwright.billing import capture, credit_notes, operations
+from tillwright.errors import InvalidInput, WrongState
+from tillwright.orders.history import History
+from tillwright.orders.writer import Writer
+from tillwright.payments.manual import MANUAL
+from tillwright.payments.records import Payment
+
+
+def awaited(history: History) -> Payment | None:
+    """The payment that staff are to collect. One at a provider has that provider's reference."""
+    return next((p for p in history.payments if p.state == "pending" and p.reference is None), None)
+
+
+def record(order: Writer, amount: int | None, note: str | None) -> None:
+    """By default, all that is outstanding."""
+    history, owed = order.history, order.history.balance.outstanding
+    operations.require_none_in_flight(history)
+    if amount is None:
+        _require_only_way_to_pay(order)
+    elif amount % (step := credit_notes.step_of(order.ctx, history)):
+        raise InvalidInput(f"This order's payments move {history.currency} only in steps of {step}.", field="amount")
+    amount, payment = amount or owed, awaited(history)
+    if payment is None or amount != owed:
+        payment = order.add_payment(payment.method if payment else MANUAL, "pending", amount)
+    capture.record(order, payment, amount, note)
+    if amount > owed:
+        order.alert(
+            "payment_mismatch", f"{order.money(amount)} was paid, but {order.money(owed)} was owed.", payment.id
+        )
+
+
+def _require_only_way_to_pay(order: Writer) -> None:
+    history = order.history
+    if not history.balance.outstanding:
+        raise WrongState("Nothing is owed on this order.")
+    for payment in history.payments:
+        is_usable = payment.state == "authorized" and not history.failed("capture", payment)
+        if is_usable or (payment.state == "pending" and payment.reference):
+            raise WrongState(
+                f"This order's payment is standing at {order.provider(payment).label}. Capture that instead."
+            )

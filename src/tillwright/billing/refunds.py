@@ -1,0 +1,76 @@
+"""Paying a refund out, and recording how each part of it fares."""
+
+from tillwright import alerts
+from tillwright.billing import credit_notes, operations
+from tillwright.orders.reasons import in_words
+from tillwright.orders.records import StoredRefund
+from tillwright.orders.writer import Writer
+from tillwright.payments.provider import RemoteRefund
+from tillwright.payments.records import Operation, Payment
+
+_PROGRESS = ("pending", "succeeded", "failed")  # a refund can fail weeks after succeeding
+
+
+def promise(order: Writer, amount: int) -> None:
+    """Gives back an overpayment, which needs no credit note."""
+    credit_notes.write(order, credit_notes.for_amount(order, amount))
+
+
+def pay(order: Writer, refund: StoredRefund, payment: Payment, amount: int) -> None:
+    operation, provider = operations.start(order, "refund", payment, amount, refund.id), order.provider(payment)
+    if not provider.capabilities.payment_page:  # there is nobody to wait for
+        record(order, payment, provider.refund(payment.id, amount, order.history.currency, operation.id))
+
+
+def report_if_stuck(order: Writer, refund: StoredRefund) -> None:
+    """For a new one that a dispute holds up, or has overtaken."""
+    progress = order.history.balance.progress(refund)
+    if progress.held or progress.state == "failed":
+        order.event("refund.held", refund_id=refund.id, amount=refund.amount)
+    if progress.state == "failed":
+        message = f"A refund of {order.money(refund.amount)} must be paid another way. {in_words('charged_back')}"
+        order.alert("refund_failed", message, refund.id)
+
+
+def record(order: Writer, payment: Payment, remote: RemoteRefund) -> None:
+    history = order.history
+    ours = (o for o in history.operations if (o.reference or o.id) in (remote.reference, remote.operation_id))
+    operation = next(ours, None)
+    if operation is None:
+        if remote.state == "failed":
+            return
+        refund_id = _account_for(order, payment, remote.amount)
+        operation = order.add_operation("refund", payment, remote.amount, "unknown", refund_id=refund_id)
+    # One with no reference is news even if marked failed: another attempt under its key got through.
+    if operation.reference and _PROGRESS.index(remote.state) <= _PROGRESS.index(operation.state):
+        return
+    order.set_operation(operation, state=remote.state, reference=remote.reference, note=remote.failure)
+    refund = history.refund(operation.refund_id)
+    if remote.state == "failed":
+        record_failure(order, operation, remote.failure or "")
+    elif refund and history.balance.progress(refund).state == remote.state:  # once, for one paid in parts
+        order.event(f"refund.{remote.state}", refund_id=refund.id, amount=refund.amount)
+
+
+def record_failure(order: Writer, operation: Operation, why: str) -> None:
+    order.event("refund.failed", refund_id=operation.refund_id, amount=operation.amount, reason=why)
+    message = f"A refund of {order.money(operation.amount)} failed and is still owed. {in_words(why)}"
+    order.alert("refund_failed", message.strip(), operation.id)
+
+
+def clear_failures(order: Writer, refund: StoredRefund) -> None:
+    for subject in (refund.id, *(payout.id for payout in order.history.balance.payouts(refund))):
+        alerts.clear_subject(order.tx, subject)
+
+
+def _account_for(order: Writer, payment: Payment, amount: int) -> str:
+    """The refund that one made at the provider pays: one that failed, an overpayment, or else a cut in the price."""
+    history, balance = order.history, order.history.balance
+    if refund := next((refund for refund in history.refunds if balance.unpaid(refund) == amount), None):
+        clear_failures(order, refund)
+        return refund.id
+    drafted = credit_notes.for_amount(order, amount, min(max(0, amount - balance.overpaid), balance.total))
+    credit_notes.write(order, drafted)
+    if drafted.note.amount and history.within("open", "packed"):  # it may have been meant to cancel them
+        order.hold_for_review(order.provider(payment).label)
+    return drafted.note.id

@@ -1,0 +1,91 @@
+"""Which ways of paying a shop has, and which of them are ready."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+
+from tillwright import profile
+from tillwright.errors import InvalidInput, PaymentsNotConfigured, ProviderUnavailable, SetupError
+from tillwright.payments.manual import ManualPayment
+from tillwright.payments.provider import Provider
+from tillwright.payments.stripe import setup
+from tillwright.runtime.context import Context
+
+_NO_WAY_BACK = "needs an address to return to: TILLWRIGHT_PUBLIC_URL or the shop's storefront_url."
+
+
+class PaymentChoice(Struct, frozen=True):
+    name: str
+    label: str
+    choice: str
+    has_page: bool
+    holds: bool
+    obstacle: str | None
+    warning: str | None
+
+
+def assemble(ctx: Context, own: Iterable[Provider] = ()) -> dict[str, Provider]:
+    """In the order they are offered. One of the shop's own replaces a built-in one of the same name."""
+    first, manual = setup.for_shop(ctx), ManualPayment()
+    providers: dict[str, Provider] = {first.name: first}
+    for provider in own:
+        named = isinstance(provider, Provider) and re.fullmatch(r"[a-z][a-z0-9_]*", getattr(provider, "name", ""))
+        if not (named and getattr(provider, "label", None)):
+            raise SetupError(f"{provider!r} is not a Provider with a `label`, and a `name` in lower case.")
+        providers[provider.name] = provider
+    providers.setdefault(manual.name, manual)
+    return providers
+
+
+def require(ctx: Context, name: str | None) -> Provider:
+    """The one that a checkout or payment was made with."""
+    if name is None or name not in ctx.providers:
+        raise ProviderUnavailable(f"The payment provider {name!r} is not set up in this process.")
+    return ctx.providers[name]
+
+
+def label(ctx: Context, name: str | None) -> str:
+    return ctx.providers[name].label if name and name in ctx.providers else str(name)
+
+
+def with_pages(ctx: Context) -> list[Provider]:
+    """Those that keep records of their own, and can be asked."""
+    shop = profile.get(ctx)
+    return [each for each in ctx.providers.values() if each.capabilities.payment_page and not each.obstacle(shop)]
+
+
+def obstacles(ctx: Context, shop: profile.Profile) -> Mapping[str, str | None]:
+    """What each method lacks, or None where it is ready."""
+
+    def lacks(provider: Provider) -> str | None:
+        is_stranded = provider.capabilities.payment_page and not profile.storefront_url(ctx, shop)
+        return provider.obstacle(shop) or (f"{provider.label} {_NO_WAY_BACK}" if is_stranded else None)
+
+    return {name: lacks(provider) for name, provider in ctx.providers.items()}
+
+
+def choose(ctx: Context, shop: profile.Profile, wanted: str | None) -> Provider:
+    if wanted is not None and wanted not in ctx.providers:
+        raise InvalidInput(f"payment_method: Use one of: {', '.join(ctx.providers)}.", field="payment_method")
+    considered = {name: why for name, why in obstacles(ctx, shop).items() if wanted in (None, name)}
+    for name, why in considered.items():
+        if why is None:
+            return ctx.providers[name]
+    raise PaymentsNotConfigured(" ".join(("This payment method is not set up.", *map(str, considered.values()))))
+
+
+def available(ctx: Context) -> list[str]:
+    """The payment methods shoppers can use, the default first."""
+    return [name for name, why in obstacles(ctx, profile.get(ctx)).items() if why is None]
+
+
+def describe(ctx: Context) -> dict[str, PaymentChoice]:
+    """Every payment method by name, ready or not."""
+    lacking = obstacles(ctx, profile.get(ctx))
+    return {
+        name: PaymentChoice(
+            name, p.label, p.choice, p.capabilities.payment_page, p.capabilities.authorizes, lacking[name], p.warning()
+        )
+        for name, p in ctx.providers.items()
+    }
