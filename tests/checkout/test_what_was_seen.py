@@ -192,3 +192,12 @@ def test_an_order_without_an_address_has_a_name_on_its_invoice(market, shop):
     assert [found.name for found in shop.orders.list(q="zoë").items] == ["Zoë Reader"]
     shop.privacy.erase(order.email)
     assert market.order(order).name is None
+
+
+def test_repeating_a_start_that_gave_way_to_a_paid_one_points_to_the_order(market, cart):
+    seen = {"expected_fingerprint": cart.fingerprint, "idempotency_key": "first tab"}
+    market.start(cart, **seen)
+    order = market.pay(market.start(cart, payment_method="manual"))
+    with pytest.raises(Refusal) as refusal:
+        market.start(cart, **seen)
+    assert (refusal.value.code, refusal.value.order_id) == ("already_paid", order.id)

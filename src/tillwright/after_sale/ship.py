@@ -112,7 +112,8 @@ def dispatch(
         if shipment.state in UNSENT:
             _start_dispatch(order, shipment, allow_unpaid)
 
-    transaction.change_or_repeat(ctx, get(ctx, shipment_id).order_id, act)
+    seen = get(ctx, shipment_id)
+    (transaction.change_or_repeat if seen.state == "dispatching" else transaction.change)(ctx, seen.order_id, act)
     shipment = get(ctx, shipment_id)
     if shipment.state in UNSENT:
         with ctx.read() as tx:
@@ -204,8 +205,9 @@ def _start_dispatch(order: Writer, shipment: Shipment, allow_unpaid: bool) -> No
         if not history.in_flight:
             capture.start(order, payment)
         return
-    if owed and not allow_unpaid:
+    is_awaited = mark_paid.awaited(history) is not None
+    if owed and not (allow_unpaid and (is_awaited or history.balance.captured())):
         raise Conflict(f"{order.money(owed)} of this order has not been paid.", code="payment_required")
-    if owed and not mark_paid.awaited(history):  # the record that staff chose to collect it themselves
+    if owed and not is_awaited:  # the record that staff chose to collect the rest themselves
         capture.await_payment(order, MANUAL, owed)
     sending.send(order, shipment)

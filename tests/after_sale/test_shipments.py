@@ -229,3 +229,10 @@ def test_an_address_that_is_taxed_differently_is_refused(market):
     for elsewhere in (ADDRESS, home | {"region": "OR", "city": "Salem", "postal_code": "97301"}):
         with refused("address_changes_tax"):
             market.shop.orders.correct_address(order.id, elsewhere)
+
+
+def test_one_shipment_of_a_pickup_order_is_made_ready_without_the_rest(market, pickup):
+    part = market.shop.shipments.create(pickup.id, lines=units(A=1))
+    assert market.shop.shipments.mark_ready(part.id).state == "ready"
+    assert market.order(pickup).lines[0].units == {"open": 1, "packed": 1}
+    assert market.shop.orders.list(to_ship=True).items == []

@@ -1,0 +1,53 @@
+"""What format 0001 left unsaid about an order's money is worked out from its records."""
+
+from contextlib import closing
+
+import pytest
+from sqlalchemy import text
+
+from tillwright.runtime.clock import system_clock
+from tillwright.runtime.db import Database
+
+pytestmark = pytest.mark.both_databases
+
+
+def change(old, *statements):
+    with closing(Database(old.url)) as db, db.transaction(system_clock, None, write=True) as tx:
+        for statement in statements:
+            tx.run(text(statement.format(refund=old.known["failed refund"], exchanged=old.known["exchanged"])))
+
+
+def test_credited_units_and_replacements_are_named(shop, old):
+    refund, canceled = shop.refunds.get(old.known["failed refund"]), shop.orders.get(old.known["authorized"]).refunds[0]
+    (returned,) = shop.orders.get(refund.order_id).returns
+    assert [(u.sku, u.where, u.return_id) for u in refund.lines[0].units] == [("BOWL", "on_return", returned.id)]
+    assert [(u.sku, u.where) for u in canceled.lines[0].units] == [("BOWL", "unsent")]
+    (replacement,) = shop.orders.get(old.known["exchanged"]).lines[0].exchanged_for
+    assert (replacement.sku, replacement.options) == ("INK", shop.skus.get("INK").options)
+
+
+def test_orders_to_ship_and_money_owed_back_are_listed(shop, old):
+    def listed(**which):
+        return {order.id for order in shop.orders.list(**which).items}
+
+    assert listed(to_ship=True) == {old.known[name] for name in ("exchanged", "authorized", "unannounced")}
+    assert listed(owed_back=True) == {shop.refunds.get(old.known[n]).order_id for n in ("failed refund", "held refund")}
+
+
+def test_a_return_whose_unit_was_refunded_by_line_pays_nothing_more(old, request):
+    change(
+        old,
+        "UPDATE credits SET kind = 'refund' WHERE id = '{refund}'",
+        "UPDATE returns SET state = 'inspected', refund_id = NULL WHERE refund_id = '{refund}'",
+    )
+    shop = request.getfixturevalue("shop")
+    (returned,) = shop.returns.list(state="inspected").items
+    assert shop.returns.refund(returned.id).refund_id is None
+
+
+def test_an_order_that_was_captured_in_part_is_owed_the_rest(old, request):
+    change(old, "UPDATE payment_operations SET amount = 100 WHERE order_id = '{exchanged}' AND kind = 'capture'")
+    shop = request.getfixturevalue("shop")
+    order = shop.orders.get(old.known["exchanged"])
+    assert order.money.outstanding == order.totals.total - 100
+    assert order.id in {each.id for each in shop.orders.list(state="pending_payment", to_ship=False).items}
