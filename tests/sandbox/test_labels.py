@@ -28,6 +28,13 @@ def test_a_session_needs_the_first_line_of_the_address(merchant: Any) -> None:
         merchant.session(payment_intent_data={"shipping": {"name": "Ada", "address": {"country": "GB"}}})
 
 
+def test_an_address_where_checkout_does_not_ship_is_refused(merchant: Any) -> None:
+    shipping = {"name": "Ada", "address": {"line1": "1 High St", "country": "NF"}}
+    with pytest.raises(stripe.InvalidRequestError) as refusal:
+        merchant.session(payment_intent_data={"shipping": shipping})
+    assert refusal.value.param == "payment_intent_data[shipping][address][country]"
+
+
 def test_an_update_changes_only_what_it_names(merchant: Any, v1: Any, pi: str) -> None:
     v1.payment_intents.capture(pi, {"metadata": {"operation": "1"}})
     events = merchant.event_types()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import stripe
+from stripe._stripe_service import StripeService
 
 from tillwright.errors import InvalidInput
 from tillwright.values.fields import MAX_QUANTITY
@@ -78,13 +79,13 @@ def test_an_event_is_believed_only_as_far_as_stripe_confirms_it(market, shop, sa
 def test_every_request_fits_stripes_schema(market, shop, monkeypatch):
     import jsonschema_rs
 
-    sent, request = [], stripe.StripeClient.raw_request
+    sent, request = [], StripeService._request
 
-    def recording(client, method, url, idempotency_key=None, **params):
-        sent.append((method.upper(), url, json.loads(json.dumps(params))))
-        return request(client, method, url, idempotency_key=idempotency_key, **params)
+    def recording(service, method, url, params=None, *args, **options):
+        sent.append((method.upper(), url, json.loads(json.dumps(params or {}))))
+        return request(service, method, url, params, *args, **options)
 
-    monkeypatch.setattr(stripe.StripeClient, "raw_request", recording)
+    monkeypatch.setattr(StripeService, "_request", recording)
     market.product("A", 4000)
     shop.checkout.abandon(market.start(market.cart({"A": 1})).id)
     shop.orders.cancel(market.buy({"A": 1}).id)
@@ -117,3 +118,27 @@ def test_an_email_that_stripe_refuses_is_left_out(market, sandbox):
         assert market.buy({"A": 1}, email=email).email == email
     sent = [session["customer_email"] for session in sandbox.dashboard.objects("checkout.session")]
     assert sent == ["shopper@example.com", None]
+
+
+def test_a_thin_event_is_refused_with_what_to_change(market, sandbox, http, caplog):
+    market.product("A", 4000)
+    session = sandbox.pay(market.start(market.cart({"A": 1})).payment_url)
+    event = sandbox.thin_event("checkout.session.completed", session["id"])
+    answer = http.post("/webhooks/stripe", content=event.body, headers={"Stripe-Signature": event.signature})
+    assert (answer.status_code, market.orders()) == (422, [])
+    assert "thin event" in answer.text
+    assert "snapshot events" in caplog.text
+
+
+def test_long_lists_are_read_to_the_end_through_a_rate_limit(market, shop, sandbox, monkeypatch):
+    monkeypatch.setattr("tillwright.payments.stripe.adapter.PAGE_SIZE", 2)
+    market.product("A", 4000)
+    order = market.buy({"A": 1})
+    shop.orders.capture(order.id)
+    reference = order.payments[0].reference
+    for amount in range(100, 600, 100):
+        sandbox.dashboard.refund(reference, amount)
+    provider, pauses = shop.ctx.providers["stripe"], []
+    monkeypatch.setattr(provider, "pause", lambda: pauses.append(sandbox.faults.next("GET /v1/refunds", "429")))
+    assert [refund.amount for refund in provider.payment(reference).refunds] == [100, 200, 300, 400, 500]
+    assert len(pauses) == 2

@@ -3,6 +3,7 @@
 import json
 import threading
 from dataclasses import replace
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -12,7 +13,16 @@ from tillwright.errors import ProviderUnavailable
 from tillwright.payments.provider import ProviderRefused
 from tillwright.payments.stripe import StripeProvider
 
-CAPTURED = {"id": "pi_1", "status": "succeeded", "currency": "gbp", "amount": 900, "amount_received": 900}
+CAPTURED = {
+    "id": "pi_1",
+    "object": "payment_intent",
+    "status": "succeeded",
+    "currency": "gbp",
+    "amount": 900,
+    "amount_received": 900,
+    "latest_charge": None,
+    "livemode": False,
+}
 IN_TEST_MODE = "No such payment_intent; a similar object exists in test mode, but a live mode key was used."
 
 
@@ -93,11 +103,30 @@ def test_a_key_read_from_a_file_may_end_in_a_newline(server):
     assert server.received[0]["Authorization"] == "Bearer sk_test_made_up"
 
 
+def test_what_is_not_a_key_is_neither_sent_nor_logged(server, caplog):
+    with pytest.raises(ProviderUnavailable, match="API key"):
+        provider(server, (200, CAPTURED, {}), key="hunter2").capture("pi_1", 900, "GBP", "op_1")
+    assert (server.received, "hunter2" in caplog.text, "not a Stripe key" in caplog.text) == ([], False, True)
+
+
+@pytest.mark.parametrize(
+    ("details", "in_part"),
+    [({"type": "card", "card": {}}, True), ({"type": "link", "link": {}}, False), (None, False)],
+)
+def test_a_hold_of_unknown_length_is_taken_to_be_the_shortest(server, details, in_part):
+    charge = {"disputed": False, "amount_refunded": 0, "payment_method_details": details}
+    intent = CAPTURED | {"status": "requires_capture", "amount_received": 0, "created": 0, "latest_charge": charge}
+    held = provider(server, (200, intent, {})).payment("pi_1")
+    assert held.capture_before.timestamp() == timedelta(days=4, hours=18).total_seconds()
+    assert held.full_capture_only is not in_part
+
+
 @pytest.mark.parametrize(("withdrawn", "state"), [([], "won"), ([{"amount": -900}], "lost")])
 def test_a_prevented_dispute_is_lost_if_the_money_went(server, withdrawn, state):
     dispute = {"id": "du_1", "amount": 900, "currency": "gbp", "reason": "general", "status": "prevented"}
     disputes = [dispute | {"is_charge_refundable": False, "balance_transactions": withdrawn}]
-    replies = CAPTURED | {"latest_charge": {"disputed": True}}, {"data": disputes, "has_more": False}
+    charge = {"disputed": True, "amount_refunded": 0}
+    replies = CAPTURED | {"latest_charge": charge}, {"object": "list", "data": disputes, "has_more": False}
     assert provider(server, *((200, body, {}) for body in replies)).payment("pi_1").disputes[0].state == state
 
 

@@ -1,12 +1,16 @@
-"""Turns a quote into Checkout line items that sum to exactly its total."""
+"""A quote as Stripe shows it: line items that sum to exactly its total, and a summary."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tillwright.payments.stripe.amounts import step, to_stripe
 from tillwright.pricing import Quote
 
+if TYPE_CHECKING:
+    from stripe.params.checkout import SessionCreateParamsLineItem
+
 MAX_LINE_ITEMS = 100
 MAX_QUANTITY = 999_999
+_LONGEST_SUMMARY = 200
 
 
 class _Item(NamedTuple):
@@ -15,7 +19,13 @@ class _Item(NamedTuple):
     quantity: int = 1
 
 
-def line_items(quote: Quote) -> list[Any]:
+def summary(quote: Quote) -> str:
+    """Describes the payment until its order has a number."""
+    goods = ", ".join(f"{line.quantity} × {line.title}" for line in quote.lines)
+    return goods if len(goods) <= _LONGEST_SUMMARY else f"{goods[: _LONGEST_SUMMARY - 1]}…"
+
+
+def line_items(quote: Quote) -> list["SessionCreateParamsLineItem"]:
     """Discounts are folded into their lines, since Stripe takes no negative amounts."""
     goods = []
     for line in quote.lines:

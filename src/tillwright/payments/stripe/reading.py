@@ -1,24 +1,31 @@
-"""Reads Stripe's objects, as plain dictionaries, into the shop's terms."""
+"""Reads the SDK's objects into the shop's terms.
 
-from datetime import UTC, datetime, timedelta
+Stripe leaves some fields out where they have no value, and the SDK then has no such attribute: hence `getattr`.
+"""
+
+from datetime import UTC, datetime
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from tillwright.payments.provider import (
+    DisputeStage,
     PaymentState,
     Prompt,
     RefundState,
     RemoteDispute,
     RemotePayment,
     RemoteRefund,
+    Session,
 )
+from tillwright.payments.stripe import holds
 from tillwright.payments.stripe.amounts import from_stripe
 
-Json = dict[str, Any]
-SHOP, CHECKOUT, OPERATION = "tillwright_shop", "tillwright_checkout", "tillwright_operation"
+if TYPE_CHECKING:
+    from stripe import Charge, Dispute, Event, PaymentIntent, Refund, checkout
 
-# Only cards report a deadline. No other method that can be held has less than seven days.
-_SHORTEST_AUTHORIZATION = timedelta(days=7)
+# Keys of the metadata that the shop writes.
+SHOP, CHECKOUT, ORDER, OPERATION = "tillwright_shop", "tillwright_checkout", "tillwright_order", "tillwright_operation"
+
 _STATES: MappingProxyType[str, PaymentState] = MappingProxyType(
     {
         "requires_capture": "authorized",
@@ -31,6 +38,7 @@ _TAKING_MONEY = ("processing", "requires_capture", "succeeded")
 _REFUND_STATES: MappingProxyType[str, RefundState] = MappingProxyType(
     {"succeeded": "succeeded", "failed": "failed", "canceled": "failed"}
 )
+_STAGES: MappingProxyType[str, DisputeStage] = MappingProxyType({"warning": "inquiry", "appeal": "appeal"})
 # Event type: the state it announces, if it is one the shop may already know.
 PAYMENT_EVENTS: MappingProxyType[str, PaymentState | None] = MappingProxyType(
     {
@@ -62,68 +70,93 @@ def moment(timestamp: int) -> datetime:
     return datetime.fromtimestamp(timestamp, UTC)
 
 
-def submitted_intent(session: Json) -> Json | None:
+def session(given: "checkout.Session", paid: RemotePayment | None) -> Session:
+    currency = (given.currency or "").upper()
+    return Session(
+        id=given.id,
+        state="complete" if given.status == "complete" else "expired" if given.status == "expired" else "open",
+        url=given.url,
+        currency=currency,
+        total=from_stripe(given.amount_total or 0, currency),
+        payment=paid,
+    )
+
+
+def submitted_intent(given: "checkout.Session") -> "PaymentIntent | None":
     """Stripe does not say what becomes of an attempt that races its session's expiry, so money taken counts."""
-    intent: Json | None = session.get("payment_intent")
-    if intent and session["status"] == "expired" and intent["status"] in _TAKING_MONEY:
-        return intent
-    return intent if session["status"] == "complete" else None
+    intent = given.payment_intent
+    if intent is None or isinstance(intent, str):
+        return None
+    was_taken = given.status == "expired" and intent.status in _TAKING_MONEY
+    return intent if given.status == "complete" or was_taken else None
 
 
-def payment(intent: Json) -> RemotePayment:
+def charge_of(intent: "PaymentIntent") -> "Charge | None":
+    """None unless it was expanded."""
+    return None if isinstance(intent.latest_charge, str) else intent.latest_charge
+
+
+def payment(intent: "PaymentIntent") -> RemotePayment:
     """Decided from the PaymentIntent: an authorized session and an unsettled one both say `unpaid`."""
-    currency, state = intent["currency"].upper(), _STATES.get(intent["status"], "pending")
-    deadline = None
-    if state == "authorized":
-        card = ((intent.get("latest_charge") or {}).get("payment_method_details") or {}).get("card") or {}
-        stated = card.get("capture_before")
-        deadline = moment(stated) if stated else moment(intent["created"]) + _SHORTEST_AUTHORIZATION
+    currency, state = intent.currency.upper(), _STATES.get(intent.status, "pending")
+    deadline, captures_in_part = _hold(intent) if state == "authorized" else (None, True)
     return RemotePayment(
-        reference=intent["id"],
+        reference=intent.id,
         state=state,
         currency=currency,
-        amount=from_stripe(intent["amount"], currency),
-        captured=from_stripe(intent["amount_received"], currency),
+        amount=from_stripe(intent.amount, currency),
+        captured=from_stripe(intent.amount_received, currency),
         capture_before=deadline,
+        full_capture_only=not captures_in_part,
+        is_test=not intent.livemode,
     )
 
 
-def refund(given: Json) -> RemoteRefund:
+def _hold(intent: "PaymentIntent") -> tuple[datetime, bool]:
+    """When it ends, and whether a part of it can be captured."""
+    charge = charge_of(intent)
+    details = charge.payment_method_details if charge else None
+    method = details.type if details else None
+    stated = getattr(details.card, "capture_before", None) if details and method == "card" else None
+    return moment(stated) if stated else holds.ends(method, moment(intent.created)), holds.captures_in_part(method)
+
+
+def refund(given: "Refund") -> RemoteRefund:
     return RemoteRefund(
-        reference=given["id"],
-        operation_id=(given.get("metadata") or {}).get(OPERATION),
-        amount=from_stripe(given["amount"], given["currency"].upper()),
-        state=_REFUND_STATES.get(given["status"], "pending"),
-        failure=given.get("failure_reason"),
+        reference=given.id,
+        operation_id=getattr(given.metadata, OPERATION, None),
+        amount=from_stripe(given.amount, given.currency.upper()),
+        state=_REFUND_STATES.get(given.status or "", "pending"),
+        failure=getattr(given, "failure_reason", None),
     )
 
 
-def dispute(given: Json) -> RemoteDispute:
-    status = given["status"]
-    if status == "prevented" and sum(entry["amount"] for entry in given["balance_transactions"]) < 0:
+def dispute(given: "Dispute") -> RemoteDispute:
+    status = given.status
+    if status == "prevented" and sum(entry.amount for entry in given.balance_transactions) < 0:
         status = "lost"  # prevented by paying the shopper back
     return RemoteDispute(
-        reference=given["id"],
-        amount=from_stripe(given["amount"], given["currency"].upper()),
+        reference=given.id,
+        amount=from_stripe(given.amount, given.currency.upper()),
         state="lost" if status == "lost" else "won" if status in ("won", "warning_closed", "prevented") else "open",
-        reason=given["reason"],
-        blocks_refunds=not given["is_charge_refundable"],
+        reason=given.reason,
+        blocks_refunds=not given.is_charge_refundable,
+        stage=_STAGES.get(status.partition("_")[0], "chargeback"),
     )
 
 
-def session_prompt(session: Json, shop: str) -> Prompt | None:
+def session_prompt(given: "checkout.Session", shop: str, payment: str | None = None) -> Prompt | None:
     """None for sessions that something else on the same Stripe account made."""
-    metadata = session.get("metadata") or {}
-    return Prompt(metadata.get(CHECKOUT), session["id"]) if metadata.get(SHOP) == shop else None
+    is_ours = getattr(given.metadata, SHOP, None) == shop
+    return Prompt(getattr(given.metadata, CHECKOUT, None), given.id, payment) if is_ours else None
 
 
-def event_prompt(event: Json, shop: str) -> Prompt | None:
-    kind = event["type"]
+def event_prompt(event: "Event", shop: str) -> Prompt | None:
+    kind = event.type
     if kind not in RECONCILED_EVENTS and kind not in SESSION_EVENTS:
         return None
-    subject = event["data"]["object"]
-    intent = subject["id"] if subject["object"] == "payment_intent" else subject.get("payment_intent")
+    subject = event.data.object
+    intent = subject["id"] if subject["object"] == "payment_intent" else getattr(subject, "payment_intent", None)
     if kind in RECONCILED_EVENTS:
         return Prompt(payment=intent, news=RECONCILED_EVENTS[kind]) if intent else None
-    prompt = session_prompt(subject, shop)
-    return prompt and Prompt(prompt.checkout_id, prompt.session_id, intent if "async" in kind else None)
+    return session_prompt(cast("checkout.Session", subject), shop, intent if "async" in kind else None)

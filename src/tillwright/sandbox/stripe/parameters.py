@@ -6,6 +6,7 @@ from tillwright.sandbox.stripe.shapes import (
     boolean,
     clearable,
     currency,
+    delivery_country,
     email,
     fields,
     integer,
@@ -64,7 +65,7 @@ def _shipping(*required_in_address: str) -> Shape:
         city=_OPTIONAL_TEXT,
         state=_OPTIONAL_TEXT,
         postal_code=_OPTIONAL_TEXT,
-        country=text(2),
+        country=delivery_country,
     )
     return fields(
         "address",

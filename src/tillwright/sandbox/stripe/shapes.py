@@ -13,6 +13,8 @@ Shape = Callable[[Any, str], Any]
 _INTEGER = re.compile(r"-?[0-9]{1,18}")
 _URL = re.compile(r"https?://(?=[^/?#])[!-~]+")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s.]+(\.[^@\s.]+)+")
+# Missing from the countries that Checkout collects addresses in.
+_NOT_SHIPPED_TO = ("AS", "CC", "CU", "CX", "FM", "HM", "IR", "KP", "MH", "MP", "NF", "PW", "SY", "UM", "VI")
 
 
 def text(longest: int = 5000, *, may_be_empty: bool = False) -> Shape:
@@ -81,6 +83,13 @@ def currency(value: Any, param: str) -> str:
     if not isinstance(value, str) or value.lower() not in currencies.SUPPORTED:
         raise ParameterError(f"Invalid currency: {value}.", param=param)
     return value.lower()
+
+
+def delivery_country(value: Any, param: str) -> str:
+    country: str = text(2)(value, param)
+    if country.upper() in _NOT_SHIPPED_TO:
+        raise ParameterError(f"Country '{country}' is not supported.", param=param)
+    return country
 
 
 def url(value: Any, param: str) -> Any:
