@@ -78,7 +78,7 @@ def test_a_shop_is_served_with_pricing_of_its_own(url, tmp_path, monkeypatch):
         client.post(checkout["payment_url"], data={"card": "4242424242424242"})
         (order,) = client.get("/api/admin/orders").json()["items"]
     assert (order["money"]["authorized"], order["totals"]["tax_included"]) == (1100, 100)
-    for name, words in (("absent", "No module named"), ("empty", "defines neither"), ("empty.py", "module's name")):
+    for name, words in (("absent", "No module named"), ("empty", "defines none of"), ("empty.py", "module's name")):
         assert words in tillwright(url, "worker", "--pricing", name, check=False).stderr
 
 

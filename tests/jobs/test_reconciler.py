@@ -32,7 +32,7 @@ def test_it_records_what_was_done_in_stripes_dashboard(market, sandbox):
         assert market.order(captured).money.captured == 4000
         assert market.order(voided).state == "pending_payment"
         assert (market.order(refunded).money.refunded, market.order(disputed).money.disputed) == (1500, 4000)
-        assert sorted(market.alerts()) == ["authorization_lost", "dispute"]
+        assert sorted(market.alerts()) == ["authorization_lost", "dispute", "needs_review"]
 
 
 def test_it_pages_through_more_payments_than_one_list_holds(market, shop, sandbox):

@@ -51,3 +51,15 @@ def test_an_order_that_was_captured_in_part_is_owed_the_rest(old, request):
     order = shop.orders.get(old.known["exchanged"])
     assert order.money.outstanding == order.totals.total - 100
     assert order.id in {each.id for each in shop.orders.list(state="pending_payment", to_ship=False).items}
+
+
+def test_staff_are_told_of_a_credit_note_that_gave_back_an_overpayment(old, request):
+    of_order = "order_id = (SELECT order_id FROM credits WHERE id = '{refund}')"
+    change(
+        old,
+        "UPDATE credits SET kind = 'external' WHERE id = '{refund}'",
+        f"UPDATE payment_operations SET amount = amount + 100 WHERE kind = 'capture' AND {of_order}",
+    )
+    shop = request.getfixturevalue("shop")
+    alerts = shop.alerts.for_order(shop.refunds.get(old.known["failed refund"]).order_id)
+    assert ["Do not refund it again" in a.message for a in alerts if a.kind == "payment_mismatch"] == [True]

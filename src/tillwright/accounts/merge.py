@@ -27,7 +27,7 @@ def complete_anothers_checkout(ctx: Context, guest_cart_id: str | None, own_emai
         guest = stored_cart.find(tx, guest_cart_id)
     if guest and guest.customer_id is None and _is_anothers(guest, own_email):
         for checkout_id in guest.open_checkouts:
-            with suppress(Refusal):  # signing in does not depend on Stripe
+            with suppress(Refusal):  # signing in does not depend on a payment provider
                 confirm.confirm(ctx, checkout_id)
 
 

@@ -116,13 +116,13 @@ def _call_provider(ctx: Context, history: History, operation: Operation, *, is_r
     def look() -> RemotePayment:
         return provider.payment(reference, with_refunds=operation.kind == "refund")
 
-    def record(reply: RemotePayment | RemoteRefund, refusal: str | None = None) -> bool:
+    def record(reply: RemotePayment | RemoteRefund, refusal: ProviderRefused | None = None) -> bool:
         """Whether that answers the operation."""
 
         def act(order: Writer) -> bool:
             sync.record(order, payment.id, reply)
             if refusal:
-                sync.record_refusal(order, operation.id, refusal)
+                sync.record_refusal(order, operation.id, refusal.message, too_small=refusal.code == "amount_too_small")
             return (waiting := order.history.in_flight) is None or waiting.id != operation.id
 
         return change(ctx, history.id, act)
@@ -142,6 +142,6 @@ def _call_provider(ctx: Context, history: History, operation: Operation, *, is_r
         else:
             reply = provider.refund(reference, operation.amount, history.currency, key)
     except ProviderRefused as refusal:
-        record(look(), refusal.message)
+        record(look(), refusal)
     else:
         record(reply)

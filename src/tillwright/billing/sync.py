@@ -24,7 +24,7 @@ def record(order: Writer, payment_id: str, remote: RemotePayment | RemoteRefund)
             disputes.record(order, payment, dispute)
 
 
-def record_refusal(order: Writer, operation_id: str, why: str) -> None:
+def record_refusal(order: Writer, operation_id: str, why: str, *, too_small: bool = False) -> None:
     operation = order.history.in_flight
     if operation is None or operation.id != operation_id:
         return
@@ -32,10 +32,16 @@ def record_refusal(order: Writer, operation_id: str, why: str) -> None:
     if operation.kind == "refund":
         refunds.record_failure(order, operation, why)
         return
-    order.event(f"payment.{operation.kind}_failed", payment_id=operation.payment_id, reason=why)
+    payment = order.history.payment(operation.payment_id)
+    was_part = operation.kind == "capture" and operation.amount < order.history.balance.capturable(payment)
+    if was_part and (too_small or payment.full_capture_only):  # which only the provider could know
+        order.set_payment(payment, full_capture_only=True)
+        capture.start(order, payment)
+        return
+    order.event(f"payment.{operation.kind}_failed", payment_id=payment.id, reason=why)
     if operation.kind == "capture":
         order.alert("capture_failed", f"The capture failed. {why}", operation.id)
-    elif order.history.payment(operation.payment_id).state == "authorized":
+    elif payment.state == "authorized":
         order.alert("void_failed", f"The void failed. {why}", operation.id)
 
 

@@ -60,6 +60,7 @@ def start(
     client: str | None = None,
 ) -> Checkout:
     """Starts paying for a cart as the shopper accepted it. A manual or free one completes at once."""
+    registry.check_name(ctx, payment_method)
     ctx.throttle.count("checkout", client)
     holder = client_key(client) if client and ctx.throttle.enabled else None
     request = (expected_total, expected_currency, payment_method, if_short, *filter(None, [expected_fingerprint]))

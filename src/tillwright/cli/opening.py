@@ -11,6 +11,10 @@ from tillwright.errors import SetupError
 if TYPE_CHECKING:
     from tillwright.shop import Options, Shop
 
+pricing_option = click.option(
+    "--pricing", metavar="MODULE", help="A module with your own `stages`, `tax_provider` or `providers`."
+)
+
 
 def open_shop(pricing: str | None = None) -> "Shop":
     """The configured shop, closed again when the command ends."""

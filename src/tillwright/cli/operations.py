@@ -5,15 +5,18 @@ from pathlib import Path
 
 import click
 
-from tillwright.cli.opening import open_shop, upgrade_database
+from tillwright.cli.opening import open_shop, pricing_option, upgrade_database
 
 
 @click.command()
 @click.option("--days", type=click.IntRange(1, 3650), default=30, show_default=True, help="How far back to read.")
-def reconcile(days: int) -> None:
+@pricing_option
+def reconcile(days: int, pricing: str | None) -> None:
     """Compare the shop with its payment providers' records, and record what it missed."""
-    shop = open_shop()
-    if not any(each.has_page and not each.obstacle for each in shop.profile.payment_methods().values()):
+    from tillwright.payments import registry
+
+    shop = open_shop(pricing)
+    if not registry.with_pages(shop.ctx):
         raise click.ClickException("No payment provider is set up, so there is nothing to compare with.")
     result = shop.jobs.reconcile(shop.ctx.clock() - timedelta(days=days))
     click.echo(f"Examined {result.examined} records.")

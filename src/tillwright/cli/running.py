@@ -5,12 +5,9 @@ import threading
 
 import click
 
-from tillwright.cli.opening import open_shop
+from tillwright.cli.opening import open_shop, pricing_option
 
 CLIENT_TIMEOUT_SECONDS = 65  # longer than the idle limit of common load balancers
-_pricing = click.option(
-    "--pricing", metavar="MODULE", help="A module with your own `stages`, `tax_provider` or `providers`."
-)
 
 
 @click.command()
@@ -26,7 +23,7 @@ _pricing = click.option(
     metavar="SECONDS",
     help="How long a client may keep its connection waiting.",
 )
-@_pricing
+@pricing_option
 def serve(host: str, port: int, workers: int, no_jobs: bool, client_timeout: int, pricing: str | None) -> None:
     """Serve the API and pages, and run background jobs."""
     from tillwright.cli import server
@@ -39,7 +36,7 @@ def serve(host: str, port: int, workers: int, no_jobs: bool, client_timeout: int
 
 
 @click.command()
-@_pricing
+@pricing_option
 def worker(pricing: str | None) -> None:
     """Run background jobs without serving."""
     from tillwright.cli.server import set_up_logging

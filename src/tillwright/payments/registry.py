@@ -65,9 +65,12 @@ def obstacles(ctx: Context, shop: profile.Profile) -> Mapping[str, str | None]:
     return {name: lacks(provider) for name, provider in ctx.providers.items()}
 
 
-def choose(ctx: Context, shop: profile.Profile, wanted: str | None) -> Provider:
+def check_name(ctx: Context, wanted: str | None) -> None:
     if wanted is not None and wanted not in ctx.providers:
-        raise InvalidInput(f"payment_method: Use one of: {', '.join(ctx.providers)}.", field="payment_method")
+        raise InvalidInput(f"payment_method: Use one of: {', '.join(sorted(ctx.providers))}.", field="payment_method")
+
+
+def choose(ctx: Context, shop: profile.Profile, wanted: str | None) -> Provider:
     considered = {name: why for name, why in obstacles(ctx, shop).items() if wanted in (None, name)}
     for name, why in considered.items():
         if why is None:

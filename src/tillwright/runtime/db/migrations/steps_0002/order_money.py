@@ -31,13 +31,22 @@ _OWED = """
     ) m ON m.order_id = o.id
 """
 _CAPTURED_TOO_MUCH = """
-    SELECT number FROM orders o
+    SELECT number, id FROM orders o
     WHERE id IN (SELECT order_id FROM credits WHERE kind = 'external')
         AND (SELECT sum(amount) FROM payment_operations p
             WHERE p.order_id = o.id AND kind = 'capture' AND state = 'succeeded')
         > total - (SELECT sum(amount - paid_out) FROM credits c WHERE c.order_id = o.id)
     ORDER BY number
 """
+# The credit note has been issued under its number, so it stays.
+_ALREADY_GIVEN_BACK = (
+    "An overpayment that was given back got a credit note, so it shows as owed. Do not refund it again."
+)
+_ALERT = sa.text(
+    "INSERT INTO alerts (id, kind, subject, order_id, message, created_at)"
+    " SELECT 'alert_' || substr(id, 5), 'payment_mismatch', id, order_id, :message, created_at FROM credits"
+    " WHERE id = (SELECT max(id) FROM credits WHERE order_id = :order AND kind = 'external')"
+)
 _AFTER = (
     "UPDATE credits SET cause = 'payment_failed' WHERE kind = 'cancellation' AND reason = 'The payment failed'",
     "UPDATE credits SET cause = 'not_paid_in_time' WHERE kind = 'cancellation' AND reason = 'Not paid in time'",
@@ -51,8 +60,9 @@ _AFTER = (
 
 
 def before() -> None:
-    for number in op.get_bind().scalars(sa.text(_CAPTURED_TOO_MUCH)):
-        report(f"  Order {number} has a credit note for giving back an overpayment. Do not refund it again.")
+    for number, order_id in _rows(_CAPTURED_TOO_MUCH):
+        report(f"  Order {number}: {_ALREADY_GIVEN_BACK}")
+        op.get_bind().execute(_ALERT, {"order": order_id, "message": _ALREADY_GIVEN_BACK})
     op.create_table(
         "refunds",
         sa.Column("id", _KEY, nullable=False),
