@@ -157,3 +157,9 @@ def test_a_refund_in_flight_is_not_listed_as_owed(market, sent):
     market.sandbox.faults.next(REFUND, "500")
     assert market.refund(sent, amount=1000).state == "pending"
     assert market.shop.orders.list(owed_back=True).items == []
+
+
+def test_what_had_to_be_captured_in_excess_goes_back_the_way_it_came(market, paid):
+    market.shop.orders.mark_paid(paid.id, amount=2990)
+    market.ship(paid)
+    assert (balance(market), market.order(paid).money.owed_back) == (10, 0)

@@ -3,6 +3,7 @@ import pytest
 from tests.providers.stall import alerts, buy, fill_cart, kites, send, start, wait
 from tests.providers.tokens import Slate, Tokens
 from tillwright.errors import OutOfStock
+from tillwright.payments import ProviderRefused
 
 
 def test_a_sale_is_captured_at_dispatch_and_refunded_once(shop, arcade):
@@ -95,3 +96,17 @@ def test_a_page_that_cannot_be_closed_makes_an_order_when_paid_late(shop_with, a
         wait(shop, clock, minutes=15)
     (order,) = shop.orders.list().items
     assert [kind for kind in alerts(shop, order.id) if kind != "stock_short"] == raised
+
+
+def test_a_part_that_the_provider_finds_too_small_is_captured_in_full_and_refunded(shop_with, arcade):
+    class Converting(Tokens):
+        def capture(self, reference, amount, currency, operation_id):
+            if amount < 3000:
+                raise ProviderRefused("That is under the minimum once converted.", code="amount_too_small")
+            return super().capture(reference, amount, currency, operation_id)
+
+    shop = shop_with(Converting(arcade))
+    order_id, tab = buy(shop, arcade)
+    shop.orders.cancel(order_id, lines=kites(2))
+    assert send(shop, order_id).state == "dispatched"
+    assert (tab.captured, tab.refunded, alerts(shop, order_id)) == (6000, 4000, [])

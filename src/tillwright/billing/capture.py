@@ -54,7 +54,7 @@ def record_at_provider(order: Writer, payment: Payment, amount: int, *, is_last:
     is_ours = asked is not None and (asked.kind, asked.payment_id, asked.amount) == ("capture", payment.id, amount)
     record(order, payment, amount, is_last=is_last)
     if is_ours and amount > owed:
-        refunds.promise(order, amount - owed)
+        refunds.give_back_excess(order, payment, amount - owed)
     elif amount != owed:
         taken, due, label = order.money(amount), order.money(owed), order.provider(payment).label
         order.alert("payment_mismatch", f"{taken} was captured at {label}, but {due} was owed.", payment.id)

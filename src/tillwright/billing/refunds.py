@@ -11,9 +11,11 @@ from tillwright.payments.records import Operation, Payment
 _PROGRESS = ("pending", "succeeded", "failed")  # a refund can fail weeks after succeeding
 
 
-def promise(order: Writer, amount: int) -> None:
-    """Gives back an overpayment, which needs no credit note."""
+def give_back_excess(order: Writer, payment: Payment, amount: int) -> None:
+    """What the shop had to capture beyond what it was owed. It needs no credit note, and goes back the way it came."""
     credit_notes.write(order, credit_notes.for_amount(order, amount))
+    if not order.history.in_flight:
+        pay(order, order.history.refunds[-1], payment, amount)
 
 
 def pay(order: Writer, refund: StoredRefund, payment: Payment, amount: int) -> None:
