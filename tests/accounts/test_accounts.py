@@ -239,9 +239,12 @@ def test_the_emailed_links_verify_and_reset_through_the_api(shop, pat, http):
 
 @pytest.mark.settings(client_limits="on")
 def test_one_client_and_one_inbox_get_only_so_many_emails(shop, pat):
-    for n in range(12):
+    for n in range(5):
         shop.accounts.request_password_reset(EMAIL, client=f"client {n}")
         shop.accounts.request_verification(pat.customer.id, client=f"client {n}")
+    shop.accounts.request_password_reset(EMAIL, client="another")  # its reply never varies
+    with pytest.raises(TooManyAttempts):
+        shop.accounts.request_verification(pat.customer.id, client="another")
     with shop.ctx.read() as tx:
         asked = [event for event in events.about(tx, pat.customer.id) if event.type.endswith("_requested")]
     assert len(asked) == 1 + 10  # the first came with registering

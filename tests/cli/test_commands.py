@@ -50,7 +50,7 @@ def test_a_live_shop_without_keys_serves_everything_but_checkout(url):
     with Node(url) as node, client_for(node, url) as client:
         refused = ready_cart(client)()
         assert (refused.status_code, refused.json()["code"]) == (409, "payments_not_configured")
-        assert "TILLWRIGHT_STRIPE_SECRET_KEY" in refused.json()["detail"]
+        assert refused.json()["detail"] == "That way of paying is not available."
         assert client.get("/api/store/products").json()["items"]
         assert [client.get(path, follow_redirects=True).status_code for path in ("/", "/admin")] == [200, 200]
         assert client.get("/sandbox/v1/events").status_code == 404

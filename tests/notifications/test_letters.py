@@ -52,13 +52,13 @@ def test_an_orders_life(market, shop, new_mail):
     assert "£10.00 less" in canceled.text
     assert "A note for staff" not in canceled.text
 
-    parcel = shop.shipments.create(order.id)
-    shop.shipments.update_tracking(parcel.id, {"tracking_number": "T0"})
-    shop.shipments.dispatch(parcel.id, tracking_number="T1", tracking_url="https://example.com/T1")
+    shipment = shop.shipments.create(order.id)
+    shop.shipments.update_tracking(shipment.id, {"tracking_number": "T0"})
+    shop.shipments.dispatch(shipment.id, tracking_number="T1", tracking_url="https://example.com/T1")
     (dispatched,) = new_mail()
     assert "2 x Mug <i>" in dispatched.text
     assert "Track your parcel: https://example.com/T1" in dispatched.text
-    shop.shipments.update_tracking(parcel.id, {"tracking_number": "T2"})
+    shop.shipments.update_tracking(shipment.id, {"tracking_number": "T2"})
     assert subjects(new_mail()) == ["New tracking for order #1001"]
 
     returned = shop.store.request_return(order.id, units(MUG=1))
@@ -115,10 +115,10 @@ def test_ready_for_pickup(market, shop, new_mail):
 
 def test_alerts_go_to_the_shops_own_address_if_it_has_one(market, shop, new_mail):
     def lose_a_parcel():
-        parcel = market.ship(market.buy({"MUG": 1}))
+        shipment = market.ship(market.buy({"MUG": 1}))
         new_mail()
-        shop.shipments.lose(parcel.id)
-        return parcel.order_id, new_mail()
+        shop.shipments.lose(shipment.id)
+        return shipment.order_id, new_mail()
 
     assert lose_a_parcel()[1] == []
     shop.profile.update({"email": "owner@example.com"})
@@ -195,6 +195,32 @@ def test_a_left_cart_is_mentioned_once(market, shop, new_mail):
     shop.carts.add_line(cart.id, "MUG", 1)
     market.later(hours=5)
     assert new_mail() == []
+
+
+@pytest.mark.both_databases
+@pytest.mark.parametrize("ending", ["ordered", "ordered in part", "emptied"])
+def test_a_customer_is_reminded_of_each_cart_they_leave(market, shop, new_mail, ending):
+    def reminded_after_adding(sku):
+        market.later(days=8)
+        new_mail()
+        shop.carts.add_line(cart.id, sku, 1, **owner)
+        market.later(hours=5)
+        return subjects(new_mail()) == ["You left something in your cart"]
+
+    shop.profile.update({"abandoned_cart_emails": True})
+    market.product("JUG", 500, stock=1)
+    owner = {"customer_id": shop.customers.create({"email": "shopper@example.com"}).id}
+    cart = market.cart({"JUG": 2 if ending == "ordered in part" else 1}, **owner)
+    assert reminded_after_adding("MUG")
+    assert not reminded_after_adding("MUG")
+    cart = shop.carts.get(cart.id, **owner)
+    if ending == "emptied":
+        for line in cart.lines:
+            shop.carts.remove_line(cart.id, line.id, **owner)
+    else:
+        market.start(cart, payment_method="manual", if_short="ship_available", **owner)
+    assert reminded_after_adding("MUG")
+    assert not reminded_after_adding("MUG")
 
 
 def test_many_carts_cannot_flood_an_address_and_customers_are_reminded_too(market, shop, new_mail):

@@ -73,9 +73,16 @@ def test_the_sample_shop_has_every_state_and_stays_sound(database_url):
         assert timedelta(days=25) < clock.now - orders[-1].placed_at < timedelta(days=30)
         assert {alert.kind for alert in shop.alerts.list().items} == {"dispute", "refund_failed", "parcel_lost"}
         assert {each.state for each in shop.returns.list().items} == {"requested", "refunded"}
-        parcels = [shop.orders.get(order.id).shipments for order in orders]
-        assert {"main", "bath"} in [{parcel.location for parcel in each} for each in parcels]
-        assert {"packing", "ready", "dispatched", "delivered", "lost"} <= {p.state for each in parcels for p in each}
+        shipments = [shop.orders.get(order.id).shipments for order in orders]
+        assert {"main", "bath"} in [{shipment.location for shipment in each} for each in shipments]
+        assert {"packing", "ready", "dispatched", "delivered", "lost"} <= {p.state for each in shipments for p in each}
+        invoiced = [(order.id, each.id) for order in orders for each in shop.invoices.for_order(order.id)]
+        assert invoiced and all("Fern &amp; Kiln" in shop.invoices.html(*each) for each in invoiced)
+        assert not any(building.UNFINISHED in shop.invoices.html(*each) for each in invoiced)
+        assert not any(building.UNFINISHED in message.html for message in shop.mail.list(limit=250).items)
+        assert shop.profile.get().tagline.startswith("Useful")
+        (unshipped,) = (p for p in shop.products.list().items if not p.variants[0].requires_shipping)
+        assert "give your order number at the door" in unshipped.description  # the shop can send no files
         assert len(shop.customers.list().items) > 1
         assert shop.skus.get("LAMP-PLEAT").stock.available == 0
         assert shop.audit.run().faults == []

@@ -37,15 +37,17 @@ def test_a_wrong_password_or_a_taken_email_keeps_the_email_only(shop, visitor):
     assert 'id="password-error"' in visitor.submit("/account/register", password="short").text
 
 
-def test_a_forgotten_password_is_reset_by_its_link_once(shop, visitor):
+def test_a_forgotten_password_is_reset_by_its_link_once(shop, visitor, new_visitor):
     shop.accounts.register(EMAIL, "forgotten password")
     visitor.open("/account/forgot")
     visitor.submit("/account/forgot", email=EMAIL)
     link = emailed_link(shop, "/account/reset")
-    for password in (PASSWORD, "a second try"):
-        visitor.open(link)
-        visitor.submit("/account/reset", password=password)
-    assert "has been used" in visitor.text
+    late = new_visitor()
+    for each in (visitor, late):
+        each.open(link)
+    visitor.submit("/account/reset", password=PASSWORD)
+    late.submit("/account/reset", password="a second try")
+    assert "has been used" in late.text
     assert shop.accounts.sign_in(EMAIL, PASSWORD).customer.email == EMAIL
 
 

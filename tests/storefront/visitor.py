@@ -55,6 +55,16 @@ class Visitor:
     def path(self):
         return str(self.page.url).removeprefix(self.site)
 
+    @property
+    def notice(self):
+        """The tone and words of the message at the top of the page."""
+        found = re.search(r'<p class="notice (\w+)" role="\w+">(.*?)</p>', self.page.text)
+        return found and (found[1], html.unescape(found[2]))
+
+    @property
+    def badges(self):
+        return re.findall(r'<span class="badge[^"]*">([^<]*)</span>', self.page.text)
+
     def form(self, action):
         """The address and values of the page's first form whose action contains this."""
         found = [(target, values) for target, values in Forms(self.page.text).found if action in target]

@@ -4,6 +4,7 @@ These only record the request. The token is made when its email is sent, so that
 """
 
 from datetime import timedelta
+from typing import Literal
 
 from tillwright.accounts import merge, ownership, sessions
 from tillwright.accounts.account import Account, get
@@ -18,12 +19,15 @@ from tillwright.runtime.outbox import events
 from tillwright.values.fields import Label, Note, Password
 
 ONE_EMAIL_IN = timedelta(seconds=30)  # so that a double click sends one
+_DOUBLE_CLICK = timedelta(minutes=1)
 
 
 def request_password_reset(ctx: Context, email: Label, *, client: str | None = None) -> None:
     """Emails a reset link. The reply is the same whether or not there is such an account."""
     ctx.throttle.count("account_email", client)
-    if _inbox_is_flooded(ctx, email, client):
+    try:
+        _count_email_to(ctx, email, client)
+    except TooManyAttempts:
         return
     with ctx.write() as tx:
         if row := records.row_by_email(tx, email):
@@ -71,7 +75,8 @@ def request_verification(ctx: Context, customer_id: str, *, client: str | None =
     """Emails a new link to confirm the address."""
     ctx.throttle.count("account_email", client)
     customer = records.get(ctx, customer_id)
-    if not customer.email_verified and not _inbox_is_flooded(ctx, customer.email, client):
+    if not customer.email_verified:
+        _count_email_to(ctx, customer.email, client)
         with ctx.write() as tx:
             _ask_for_link(tx, "customer.verification_requested", customer_id)
 
@@ -86,6 +91,20 @@ def verify_email(ctx: Context, customer_id: str, token: Label) -> Account:
     return get(ctx, customer_id)
 
 
+def link_owner(ctx: Context, token: str, purpose: Literal["verify", "reset"]) -> str | None:
+    """The id of the customer that an emailed link is for, while it still works. This does not spend it."""
+    with ctx.read() as tx:
+        customer = tokens.holder(tx, token, purpose)
+    return customer.id if customer else None
+
+
+def has_just_changed_password(ctx: Context, email: str) -> bool:
+    with ctx.read() as tx:
+        row = records.row_by_email(tx, email)
+        lately = (event for event in events.about(tx, row.id) if event.at > tx.now - _DOUBLE_CLICK) if row else ()
+        return any(event.type == "customer.password_changed" for event in lately)
+
+
 def _ask_for_link(tx: Tx, request: str, customer_id: str) -> None:
     tx.get(customers, customer_id, lock=True)
     latest = events.latest_about(tx, customer_id)
@@ -93,13 +112,9 @@ def _ask_for_link(tx: Tx, request: str, customer_id: str) -> None:
         events.record(tx, request, customer_id)
 
 
-def _inbox_is_flooded(ctx: Context, email: str, client: str | None) -> bool:
-    """Counts one more email to it, so that many clients together cannot pass the limit for one."""
-    try:
-        ctx.throttle.count("account_email", client and f"to:{email.strip().lower()}")
-    except TooManyAttempts:
-        return True
-    return False
+def _count_email_to(ctx: Context, email: str, client: str | None) -> None:
+    """So that many clients together cannot pass the limit for one."""
+    ctx.throttle.count("account_email", client and f"to:{email.strip().lower()}")
 
 
 def _spend(tx: Tx, token: str, purpose: tokens.Purpose) -> str:

@@ -94,7 +94,7 @@ def _greeting(shop: "Shop", address: str) -> str:
         raise SetupError(
             f'"{found.name}" is a live shop, and the demo serves only sandbox shops. To see it, {elsewhere}'
         )
-    if found.name == UNFINISHED:
+    if UNFINISHED in (found.name, found.tagline):
         raise SetupError(f"The sample shop in this database was never finished. Empty the database, or {elsewhere}")
     codes = [promotion for promotion in shop.promotions.list().items if promotion.code and promotion.active]
     rows = [

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tillwright import profile
-from tillwright.demo.stocking import stock
+from tillwright.demo.stocking import read_sample, stock
 from tillwright.demo.trading import Pay, trade
 from tillwright.errors import SetupError
 from tillwright.runtime.clock import ManualClock, system_clock
@@ -18,7 +18,8 @@ from tillwright.shop import Shop
 Payments = Callable[[Shop], AbstractContextManager[Pay]]  # runs the shop's sandbox for the length of a block
 
 NAME = "Fern & Kiln"
-UNFINISHED = "Unfinished sample shop"  # its name from the transaction that creates it until the last one
+# Its name when it is created. Invoices need the real one, so it is then the tagline until the last transaction.
+UNFINISHED = "Unfinished sample shop"
 OWNER = "owner@example.com"
 
 
@@ -56,9 +57,10 @@ def _build_in(database_url: str, public_url: str, payments: Payments) -> None:
     with Shop.create(
         database_url, currency="GBP", country="GB", sandbox=True, name=UNFINISHED, settings=settings, clock=clock
     ) as shop:
-        as_owner = shop.acting_as(OWNER)
-        stock(as_owner)
+        as_owner, sample = shop.acting_as(OWNER), read_sample()
+        as_owner.profile.update(sample["profile"] | {"name": NAME, "tagline": UNFINISHED})
+        stock(as_owner, sample)
         shop.staff.add(OWNER, owner_password(shop), role="owner")
         with payments(shop) as pay:
             trade(as_owner, clock, pay, now)
-        shop.profile.update({"name": NAME})
+        shop.profile.update({"tagline": sample["profile"]["tagline"]})

@@ -8,9 +8,11 @@ from typing import Any
 from tillwright.shop import Shop
 
 
-def stock(shop: Shop) -> None:
-    sample = tomllib.loads((files(__package__) / "shop.toml").read_text("utf-8"))
-    shop.profile.update(sample["profile"])
+def read_sample() -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "shop.toml").read_text("utf-8"))
+
+
+def stock(shop: Shop, sample: dict[str, Any]) -> None:
     shop.locations.update("main", sample["main_location"])
     for group in ("locations", "tax_rates", "shipping_methods", "collections"):
         for record in sample[group]:

@@ -11,9 +11,9 @@ Story = Callable[[Shop, str], Steps]
 
 
 def delivered(shop: Shop, order_id: str) -> Steps:
-    for parcel in shop.shipments.suggest(order_id):
+    for suggested in shop.shipments.suggest(order_id):
         yield 5
-        shipment = shop.shipments.create(order_id, location=parcel.location)
+        shipment = shop.shipments.create(order_id, location=suggested.location)
         yield 15
         _dispatch(shop, shipment.id)
         yield 44

@@ -8,6 +8,7 @@ from typing import Any
 
 from tillwright.customers.records import NewCustomer
 from tillwright.demo import stories
+from tillwright.payments.manual import MANUAL
 from tillwright.runtime.clock import ManualClock
 from tillwright.shop import Shop
 from tillwright.values.fields import Units
@@ -53,7 +54,7 @@ PURCHASES = (
     Purchase(18.2, 8, {"CLOCK-BEECH": 1}, stories.canceled),
     Purchase(16.9, 9, {"PRINT-HILLS": 1, "LAMP-PLEAT": 1}),
     Purchase(15.4, 1, {"BOARD-LONG": 1, "MUG-RUST": 2}, stories.returned, code="WELCOME10"),
-    Purchase(13.8, 10, {"PLANNER-PDF": 1}, stories.waiting, shipping=None),
+    Purchase(13.8, 10, {"CLASS-PLANNER": 1}, stories.waiting, shipping=None),
     Purchase(12.7, 11, {"COFFEE-SET": 1, "MUG-SAGE": 2}, card=_DISPUTED_CARD, shipping="express"),
     Purchase(11.1, 12, {"VASE-TRIO": 1, "TOWEL-RUST": 2}, stories.partly_refunded, card=_UNREFUNDABLE_CARD),
     Purchase(9.6, 4, {"THROW-CHECK": 1, "CANDLE-FIG": 2}, code="WELCOME10", note="A gift: no prices, please."),
@@ -107,7 +108,7 @@ def _place(shop: Shop, pay: Pay, purchase: Purchase) -> str:
         cart.id,
         expected_total=cart.totals.total,
         idempotency_key=f"sample-{purchase.days_ago}",
-        payment_method="stripe" if purchase.card else "manual",
+        payment_method=None if purchase.card else MANUAL,
         customer_id=owner,
     )
     if checkout.payment_url and purchase.card:

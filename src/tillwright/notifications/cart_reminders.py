@@ -6,14 +6,14 @@ from sqlalchemy import Index, Table, bindparam, exists, func, select
 
 from tillwright import profile
 from tillwright.carts import current, stored_cart, views
-from tillwright.carts.stored_cart import StoredCart, carts
+from tillwright.carts.stored_cart import Contents, StoredCart, carts
 from tillwright.customers.records import customers
 from tillwright.notifications import mailing, opt_outs, relay
 from tillwright.notifications.letters import Letter, required_site
 from tillwright.orders.tables import order_status, orders
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Row, Tx
-from tillwright.runtime.db.schema import Key, Moment, among, column, metadata
+from tillwright.runtime.db.schema import Key, Moment, among, column, metadata, replacing
 from tillwright.runtime.outbox import tasks
 from tillwright.runtime.outbox.tasks import Task
 
@@ -49,6 +49,8 @@ _LEFT = (
     .where(among(_c.id, "ids"), _c.active_at <= bindparam("end"), _email.is_not(None), ~_ordered_since)
 )
 _LATELY = select(_r.cart_id).where(_r.recipient == bindparam("to"), _r.at > bindparam("since")).limit(1)
+_PLACED_AT = select(orders.c.placed_at).where(orders.c.id == bindparam("order"))
+_NOTE = replacing(cart_reminders)
 CART_IS_GONE = ~exists().where(_c.id == _r.cart_id)
 
 
@@ -78,10 +80,19 @@ def _abandoned(tx: Tx, cart_ids: list[str]) -> list[Row]:
 
 def _queue(tx: Tx, cart: Row) -> None:
     to = opt_outs.fingerprint(tx, cart.email)
-    reminded = tx.get(cart_reminders, cart.id) or tx.one(_LATELY, to=to, since=tx.now - ONE_PER_ADDRESS_IN)
-    if not (reminded or opt_outs.has_opted_out(tx, to)):
-        tx.insert(cart_reminders, cart_id=cart.id, recipient=to, at=tx.now)
+    last, lately = tx.get(cart_reminders, cart.id), tx.now - ONE_PER_ADDRESS_IN
+    if last and (last.at > lately or not _was_filled_anew(tx, cart.contents, last.at)):
+        return
+    if not (tx.one(_LATELY, to=to, since=lately) or opt_outs.has_opted_out(tx, to)):
+        tx.run(_NOTE, cart_id=cart.id, recipient=to, at=tx.now)
         tasks.enqueue(tx, TASK, {"cart_id": cart.id})
+
+
+def _was_filled_anew(tx: Tx, contents: Contents, since: datetime) -> bool:
+    """A cart keeps its id for good. To its shopper it is another one once it has been ordered or emptied."""
+    if all(line.added_at > since for line in contents.lines):
+        return True
+    return contents.last_order is not None and tx.scalar(_PLACED_AT, order=contents.last_order[1]) > since
 
 
 def run_task(ctx: Context, task: Task) -> None:

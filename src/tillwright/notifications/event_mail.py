@@ -1,6 +1,5 @@
-"""Which events send an email, and to whom. A writer returns None where there is nothing left to say."""
+"""Which events send an email, and to whom. An author returns None where there is nothing left to say."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 from types import MappingProxyType
@@ -9,13 +8,17 @@ from typing import Any
 from tillwright import profile
 from tillwright.after_sale import views
 from tillwright.after_sale.returns import records as returns
+from tillwright.after_sale.returns.views import as_return
+from tillwright.after_sale.views import Refund
 from tillwright.customers import records as customers
 from tillwright.customers import tokens
 from tillwright.fulfillment import shipments
 from tillwright.notifications.letters import Letter, required_site
+from tillwright.notifications.order_news import ReturnNews, goods, return_address, standing
 from tillwright.orders import access, loading
 from tillwright.orders.history import History
 from tillwright.orders.records import Portion
+from tillwright.payments.manual import MANUAL
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.outbox import events
@@ -32,33 +35,25 @@ def _about(tx: Tx, history: History, template: str, **values: Any) -> Letter:
     return Letter(template, history.contact.email, {"order": history, "order_path": path, **values}, history.currency)
 
 
-def _units(history: History, portions: list[Portion]) -> list[tuple[str, str, int]]:
-    """Title, variant and quantity. An exchanged unit is another variant than its line's, known only by SKU."""
-    counted: Counter[tuple[str, str]] = Counter()
-    for portion in portions:
-        line = history.lines[portion.line]
-        variant = " / ".join(line.options.values()) if portion.sku == line.sku else portion.sku
-        counted[line.title, variant] += portion.quantity
-    return [(title, variant, quantity) for (title, variant), quantity in counted.items()]
-
-
 def confirmation(tx: Tx, history: History) -> Letter:
     """Says only what was so when the order was placed."""
-    return _about(tx, history, "order_confirmation")
+    unpaid = bool(history.payments) and history.payments[0].reference is None
+    by_hand = history.terms.payment_method == MANUAL
+    return _about(tx, history, "order_confirmation", placed_unpaid=unpaid, paid_by_hand=by_hand)
 
 
 def _confirmation(ctx: Context, tx: Tx, event: Event) -> Letter:
     return confirmation(tx, loading.load(tx, event.subject))
 
 
-def _parcel(ctx: Context, tx: Tx, event: Event) -> Letter | None:
+def _shipment(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     history, shipment_id = loading.load(tx, event.subject), event.data["shipment_id"]
     shipment = next(s for s in shipments.of_orders(tx, [history.id]) if s.id == shipment_id)
     earlier = {
         e.type for e in events.about(tx, history.id) if e.id < event.id and e.data.get("shipment_id") == shipment_id
     }
-    values = {"shipment": shipment, "units": _units(history, shipment.lines)}
-    if event.type == "shipment.ready":  # which a parcel becomes again when its capture fails
+    values = {"shipment": shipment, "units": goods(history, shipment.lines)}
+    if event.type == "shipment.ready":  # which a shipment becomes again when its capture fails
         is_news = event.type not in earlier and shipment.state != "canceled"
         return _about(tx, history, "ready_for_pickup", **values) if is_news else None
     if event.type == "shipment.dispatched":
@@ -68,34 +63,76 @@ def _parcel(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     return _about(tx, history, "dispatch", is_update=True, **values) if on_its_way and has_tracking else None
 
 
+def _canceled_by(history: History, refund_id: str) -> list[Portion]:
+    changes = (each for each in history.unit_changes if (each.reference, each.target) == (refund_id, "canceled"))
+    return [Portion(change.line, change.sku, change.quantity) for change in changes]
+
+
 def _cancellation(ctx: Context, tx: Tx, event: Event) -> Letter:
     history = loading.load(tx, event.subject)
     credit = views.as_refund(history, event.data["refund_id"])
-    moves = [move for move in history.unit_changes if move.reference == credit.id and move.target == "canceled"]
-    is_all = history.state == "canceled" and credit.id == history.credit_notes[-1].id
-    units = _units(history, [Portion(move.line, move.sku, move.quantity) for move in moves])
-    return _about(tx, history, "cancellation", credit=credit, units=units, is_all=is_all)
+    return _about(
+        tx,
+        history,
+        "cancellation",
+        credit=credit,
+        standing=standing(credit),
+        units=goods(history, _canceled_by(history, credit.id)),
+        is_all=history.state == "canceled" and credit.id == history.credit_notes[-1].id,
+        payment_failed=any(note.cause == "payment_failed" for note in history.credit_notes if note.id == credit.id),
+    )
 
 
-def _refund(ctx: Context, tx: Tx, event: Event) -> Letter:
+def _about_refund(tx: Tx, history: History, template: str, credit: Refund, **values: Any) -> Letter:
+    portions = (Portion(line.line, each.sku, each.quantity) for line in credit.lines for each in line.units)
+    return _about(tx, history, template, credit=credit, units=goods(history, portions), **values)
+
+
+def _refund(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     history = loading.load(tx, event.subject)
     credit = views.as_refund(history, event.data["refund_id"])
-    units = _units(history, [Portion(line.line, line.sku, line.quantity) for line in credit.lines])
-    return _about(tx, history, "refund", credit=credit, units=units)
+    if credit.state == "failed":  # since the event, and that has an email of its own
+        return None
+    return _about_refund(tx, history, "refund", credit, by_hand=event.type == "refund.marked_paid")
+
+
+def _unpaid_refund(ctx: Context, tx: Tx, event: Event) -> Letter | None:
+    history = loading.load(tx, event.subject)
+    credit = views.as_refund(history, event.data["refund_id"])
+    is_in_cancellation = event.type == "refund.held" and _canceled_by(history, credit.id)
+    if is_in_cancellation or standing(credit) not in ("held", "failed"):
+        return None
+    return _about_refund(tx, history, "refund_unpaid", credit, amount=event.data["amount"], held=credit.held)
+
+
+def _refunds_overtaken(ctx: Context, tx: Tx, event: Event) -> Letter | None:
+    """Those that waited for a dispute, which the shopper has now won."""
+    history = loading.load(tx, event.subject)
+    earlier = [each for each in events.about(tx, history.id) if each.id < event.id]
+    made = {each.data["refund_id"] for each in earlier if each.type == "refund.created"}
+    overtaken = [each for each in views.refunds_of(history) if each.failure == "charged_back" and each.id in made]
+    if not overtaken:
+        return None
+    amount = sum(each.paid_out for each in overtaken)
+    return _about(tx, history, "refund_unpaid", credit=overtaken[0], units=[], amount=amount, held=False)
 
 
 def _return(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     if event.data.get("by") == "staff":  # the shopper hears of it at its next step
         return None
     history = loading.load(tx, event.subject)
-    returned = next(r for r in returns.of_orders(tx, [history.id]) if r.id == event.data["return_id"])
-    step = event.type.removeprefix("return.")
+    returned = as_return(history, returns.require(tx, event.data["return_id"]))
+    step, news = event.type.removeprefix("return."), ReturnNews(history, returned)
     if step == "approved" and returned.state == "rejected":  # its reply is now the rejection's
         return None
-    return _about(tx, history, "return", step=step, returned=returned, units=_units(history, returned.lines))
+    if step == "refunded" and news.is_told_by_its_refund:
+        return None
+    template = "return_closed" if step in ("refunded", "closed") else "return"
+    units = news.outcomes if step in returns.SETTLED else goods(history, returned.lines)
+    return _about(tx, history, template, step=step, returned=returned, units=units, return_address=return_address(tx))
 
 
-def _account_link(purpose: tokens.Purpose, template: str) -> "Writer":
+def _account_link(purpose: tokens.Purpose, template: str) -> "Author":
     def write(ctx: Context, tx: Tx, event: Event) -> Letter | None:
         row = tx.get(customers.customers, event.subject)
         if row is None or (purpose == "verify" and row.email_verified) or event.at < tx.now - LINK_REQUEST_LASTS:
@@ -123,23 +160,27 @@ def _new_order(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     return _to_the_shop(ctx, tx, event, "new_order")
 
 
-Writer = Callable[[Context, Tx, Event], Letter | None]
+Author = Callable[[Context, Tx, Event], Letter | None]
 # These mint a token, and so need a transaction that can write.
-WITH_TOKENS: Mapping[str, Writer] = MappingProxyType(
+WITH_TOKENS: Mapping[str, Author] = MappingProxyType(
     {
         "customer.password_reset_requested": _account_link("reset", "password_reset"),
         "customer.verification_requested": _account_link("verify", "email_verification"),
     }
 )
-WRITERS: Mapping[str, Writer] = MappingProxyType(
+AUTHORS: Mapping[str, Author] = MappingProxyType(
     {
         ORDER_PLACED: _confirmation,
         "order.units_canceled": _cancellation,
         "refund.succeeded": _refund,
+        "refund.marked_paid": _refund,
+        "refund.failed": _unpaid_refund,
+        "refund.held": _unpaid_refund,
+        "dispute.lost": _refunds_overtaken,
         "alert.raised": _alert,
         NEW_ORDER: _new_order,
-        **{f"shipment.{step}": _parcel for step in ("ready", "dispatched", "tracking_changed")},
-        **{f"return.{step}": _return for step in ("requested", "approved", "rejected", "received", "exchanged")},
+        **{f"shipment.{step}": _shipment for step in ("ready", "dispatched", "tracking_changed")},
+        **{f"return.{step}": _return for step in ("requested", "approved", "rejected", "received", *returns.SETTLED)},
         **WITH_TOKENS,
     }
 )

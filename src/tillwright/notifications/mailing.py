@@ -23,7 +23,7 @@ ONE_CLICK_PATH = "/api/store/unsubscribe"
 
 def queue(tx: Tx, published: Sequence[Event], *, has_relay: bool) -> None:
     """A subscriber."""
-    if not (due := [event for event in published if event.type in event_mail.WRITERS]):
+    if not (due := [event for event in published if event.type in event_mail.AUTHORS]):
         return
     shop = profile.current(tx)
     if not shop.email:
@@ -43,7 +43,7 @@ def queue(tx: Tx, published: Sequence[Event], *, has_relay: bool) -> None:
 def run_task(ctx: Context, task: Task) -> None:
     with ctx.write() if task.payload["type"] in event_mail.WITH_TOKENS else ctx.read() as tx:
         row = tx.get(events.events, task.payload["event_id"])
-        letter = event_mail.WRITERS[task.payload["type"]](ctx, tx, Event(*row)) if row else None
+        letter = event_mail.AUTHORS[task.payload["type"]](ctx, tx, Event(*row)) if row else None
     if letter:
         send(ctx, letter, task)
 

@@ -1,5 +1,7 @@
 """Refusals as HTTP: the only place that knows which status each one is."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any
 
@@ -8,6 +10,7 @@ from litestar import Response
 from litestar.exceptions import HTTPException
 
 from tillwright import errors
+from tillwright.payments.provider import ProviderRefused
 from tillwright.runtime.logs import log
 from tillwright.web import caller
 from tillwright.web.site import AnyRequest
@@ -21,6 +24,11 @@ _STATUSES = (
     (errors.Conflict, 409),
     (errors.TooManyAttempts, 429),
 )
+_DECLINED = {
+    ProviderRefused.code: "The payment service would not take this order. Check your details, or pay another way.",
+    "amount_too_small": "The total is too small to be paid this way.",
+    "amount_too_large": "The total is too large to be paid this way.",
+}
 
 
 def status_of(refusal: errors.Refusal) -> int:
@@ -30,6 +38,31 @@ def status_of(refusal: errors.Refusal) -> int:
             return status
     caller.current.get().outage = refusal
     return 503
+
+
+def for_shoppers(refusal: errors.Refusal) -> errors.Refusal:
+    """What a payment provider says is for the merchant and the log. Its code stays, in the shop's own words."""
+    if isinstance(refusal, errors.PaymentsNotConfigured):
+        plain: errors.Refusal = errors.PaymentsNotConfigured("That way of paying is not available.")
+    elif isinstance(refusal, errors.ProviderUnavailable):
+        plain = errors.ProviderUnavailable("The payment service cannot be reached just now.", code=refusal.code)
+    elif isinstance(refusal, ProviderRefused):
+        plain = errors.Conflict(_DECLINED.get(refusal.code, _DECLINED[ProviderRefused.code]), code=refusal.code)
+    else:
+        return refusal
+    if isinstance(refusal, errors.Conflict):  # an outage is logged with its request
+        log.warning("payment.refused", code=refusal.code, cause=refusal.message)
+    return plain
+
+
+@contextmanager
+def answering_a_shopper() -> Iterator[None]:
+    try:
+        yield
+    except errors.Refusal as refusal:
+        if (plain := for_shoppers(refusal)) is refusal:
+            raise
+        raise plain from refusal
 
 
 def problem(status: int, code: str, detail: str, **fields: Any) -> bytes:

@@ -8,6 +8,7 @@ they are only those that the endpoint `accepts`.
 import inspect
 import re
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Literal, get_origin
@@ -21,6 +22,7 @@ from tillwright.runtime.validation import Changes, Checker, patch_of, wire_type
 from tillwright.staff import keys
 from tillwright.staff.permissions import Permission
 from tillwright.values.fields import Record
+from tillwright.web import problems
 from tillwright.web.asgi import SLASH
 from tillwright.web.bearer import admin_shop, bearer
 from tillwright.web.site import AnyRequest, Pool, Site
@@ -123,7 +125,8 @@ class Endpoint:
         if self._pages_here:
             limit, cursor = arguments.pop("limit"), arguments.pop("cursor")
             return msgspec.json.encode(_page(function(shop.ctx, **arguments), limit, cursor))
-        result = function(shop.ctx, **arguments)
+        with nullcontext() if self.is_admin else problems.answering_a_shopper():
+            result = function(shop.ctx, **arguments)
         return b"" if result is None else msgspec.json.encode(Page(result, None) if type(result) is list else result)
 
     def _from_query(self, query: Mapping[str, str]) -> Any:

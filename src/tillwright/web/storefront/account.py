@@ -6,7 +6,9 @@ from urllib.parse import urlencode
 
 from litestar import Response
 
-from tillwright.errors import InvalidInput, NotSignedIn, Refusal
+from tillwright.accounts import recovery
+from tillwright.errors import InvalidInput, NotSignedIn, Refusal, TooManyAttempts
+from tillwright.notifications import order_news
 from tillwright.values.addresses import Address
 from tillwright.web.storefront import address_form as fields
 from tillwright.web.storefront import forms, signing_in
@@ -16,28 +18,47 @@ from tillwright.web.storefront.shopper import Shopper
 
 def order_history(shopper: Shopper) -> Response[Any]:
     orders = shopper.shop.accounts.orders(shopper.require_account().id, cursor=shopper.visit.query("after") or None)
-    return shopper.render("account_orders.html", orders=orders)
+    news = order_news.of_orders(shopper.shop.ctx, [order.id for order in orders.items])
+    return shopper.render("account_orders.html", orders=orders, news=news)
 
 
 def verify_form(shopper: Shopper) -> Response[Any]:
     """Only asks, since mail scanners open links too."""
-    shopper.require_account()
-    return shopper.render("verify.html", token=shopper.visit.query("token"))
+    token = shopper.visit.query("token")
+    return _if_link_is_no_use(shopper, token) or shopper.render("verify.html", token=token)
 
 
 def verify(shopper: Shopper) -> Response[Any]:
-    customer_id = shopper.require_account().id
+    token = shopper.visit.text("token")
     try:
-        shopper.shop.accounts.verify_email(customer_id, shopper.visit.text("token"))
+        shopper.shop.accounts.verify_email(shopper.require_account().id, token)
     except InvalidInput as refusal:
-        if not shopper.shop.accounts.get(customer_id).email_verified:
-            return shopper.visit.redirect("/account", refusal.message, "bad")
+        return _if_link_is_no_use(shopper, token) or shopper.visit.redirect("/account", refusal.message, "bad")
     return shopper.visit.redirect("/account", "Your email address is confirmed.")
+
+
+def _if_link_is_no_use(shopper: Shopper, token: str) -> Response[Any] | None:
+    account = shopper.shop.accounts.get(shopper.require_account().id)  # afresh, after the first click of two
+    owner, dead = recovery.link_owner(shopper.shop.ctx, token, "verify"), "That link has been used or has expired."
+    if owner == account.id:
+        return None
+    if owner:
+        return shopper.visit.redirect("/account", "That link is for another account. Sign in to that one.", "bad")
+    if account.email_verified:
+        return shopper.visit.redirect("/account", f"{dead} {account.email} is already confirmed.", "caution")
+    return shopper.visit.redirect("/account", f"{dead} Ask for a new one.", "bad")
 
 
 def request_verification(shopper: Shopper) -> Response[Any]:
     account = shopper.require_account()
-    shopper.shop.accounts.request_verification(account.id, client=shopper.client)
+    if account.email_verified:
+        return shopper.visit.redirect("/account", f"{account.email} is already confirmed.", "caution")
+    if not shopper.can_be_emailed:
+        return shopper.visit.redirect("/account", signing_in.NO_EMAIL, "bad")
+    try:
+        shopper.shop.accounts.request_verification(account.id, client=shopper.client)
+    except TooManyAttempts as refusal:
+        return shopper.visit.redirect("/account", f"No link was sent. {refusal.message}", "bad")
     return shopper.visit.redirect("/account", f"A new link is on its way to {account.email}.")
 
 
@@ -67,11 +88,15 @@ def change_password(shopper: Shopper) -> Response[Any]:
             )
     except Refusal as refusal:
         form.refuse(refusal)
+    if session is None and shopper.is_still_signed_in():
+        return shopper.back_to("/account/details", form)
     if session is None:  # the first click of two may have changed it, which ends this session
         with suppress(NotSignedIn, InvalidInput):
-            session = signing_in.with_password(shopper, form.get("email"))
+            if recovery.has_just_changed_password(shopper.shop.ctx, form.get("email")):
+                session = signing_in.with_password(shopper, form.get("email"))
     if session is None:
-        return shopper.back_to("/account/details", form)
+        onward = f"/account/sign-in?{urlencode({'next': '/account/details'})}"
+        return visit.redirect(onward, "Your session has ended. Sign in again to change your password.", "bad")
     shopper.begin(session)
     return visit.redirect("/account/details", "Your password is changed, and other devices are signed out.")
 

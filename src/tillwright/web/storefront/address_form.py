@@ -12,6 +12,7 @@ from babel import Locale
 
 from tillwright.catalog.search import words
 from tillwright.errors import InvalidInput
+from tillwright.runtime.plain_words import in_plain_words
 from tillwright.runtime.validation import checked
 from tillwright.values.addresses import Address, check_address, country_code, country_rules, place_of
 from tillwright.web.storefront.forms import Form
@@ -94,7 +95,7 @@ def read(form: Form, prefix: str) -> Address | None:
     try:
         return None if missing else check_address(checked(given, Address), prefix)
     except InvalidInput as refusal:
-        message = refusal.message.replace(f" for {country}.", f" for {countries()[country]}.")
+        message = in_plain_words(refusal).replace(f" for {country}.", f" for {countries()[country]}.")
         form.fault(f"{prefix}.{(refusal.field or '').rpartition('.')[2]}", message)
         return None
 

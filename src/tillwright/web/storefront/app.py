@@ -22,7 +22,8 @@ def _route(method: Literal["GET", "POST"], path: str, page: Page, pool: Pool = "
         if csrf and shopper.sent_anothers_form():
             return visit.redirect("/account", "That page was opened for another account. Nothing was changed.", "bad")
         try:
-            return page(shopper)
+            with problems.answering_a_shopper():
+                return page(shopper)
         except SignInFirst as needed:
             return signing_in.ask_to_sign_in(shopper, needed)
         except Refusal as refusal:

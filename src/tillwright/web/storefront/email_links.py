@@ -15,9 +15,10 @@ _NOT_FOR_SALE = ("discontinued", "unpriced")
 
 def offer_saved_cart(shopper: Shopper) -> Response[Any]:
     saved = _saved_cart(shopper)
-    if saved and saved.lines and shopper.cart and not _lacking(saved, shopper.cart):
+    for_sale = bool(saved and _lacking(saved, None))
+    if saved and for_sale and shopper.cart and not _lacking(saved, shopper.cart):
         return shopper.visit.redirect("/cart")
-    return shopper.render("resume.html", 200 if saved else 404, saved=saved)
+    return shopper.render("resume.html", 200 if saved else 404, saved=saved, for_sale=for_sale)
 
 
 def restore_saved_cart(shopper: Shopper) -> Response[Any]:
@@ -32,6 +33,8 @@ def restore_saved_cart(shopper: Shopper) -> Response[Any]:
         if coupon.applied:
             cart = carts.apply_coupon(cart.id, coupon.code, customer_id=owner)
     shopper.keep(cart)
+    if any(line.problem in _NOT_FOR_SALE for line in saved.lines):
+        return shopper.visit.redirect("/cart", "Only the saved items that we still sell are in your cart.", "caution")
     return shopper.visit.redirect("/cart", "Your saved items are back in your cart.")
 
 

@@ -47,6 +47,7 @@ class Form:
 
     def refuse(self, refusal: Refusal, name: str | None = None) -> None:
         """Puts a refusal beside the field it names, or else above the form."""
+        refusal = problems.for_shoppers(refusal)
         named = str(refusal.fields.get("field") or "")
         if name is None:
             name = forms.field_for(named, self.values)

@@ -7,6 +7,7 @@ from litestar import Response
 
 from tillwright.after_sale.views import ShopperOrder
 from tillwright.errors import InvalidInput, NotFound, Refusal
+from tillwright.notifications import order_news
 from tillwright.values.fields import Units
 from tillwright.web.storefront import forms
 from tillwright.web.storefront.forms import WHOLE_FORM, Form
@@ -89,5 +90,14 @@ def _render(
     def order_url(below: str = "") -> str:
         return shopper.visit.url(_address(shopper, reference, below))
 
-    lines = {line.sku: line for line in order.lines}
-    return shopper.render(template, status, order=order, lines=lines, order_url=order_url, **context)
+    return shopper.render(
+        template,
+        status,
+        order=order,
+        news=order_news.of_orders(shopper.shop.ctx, [order.id])[order.id],
+        standings=order_news.STANDINGS,
+        method=shopper.shop.profile.payment_methods().get(order.payment_method or ""),
+        lines={line.id: line for line in order.lines},
+        order_url=order_url,
+        **context,
+    )

@@ -15,7 +15,6 @@ from tillwright.errors import (
     CouponUnavailable,
     InvalidInput,
     OutOfStock,
-    PaymentsNotConfigured,
     PriceChanged,
     Refusal,
     TooManyAttempts,
@@ -54,7 +53,8 @@ def review(shopper: Shopper) -> Response[Any]:
         return shopper.visit.redirect("/checkout")
     if cart.requires_shipping and not (offer.pickup or (offer.shipping and _is_posted(shopper, cart, offer))):
         return shopper.visit.redirect("/checkout/delivery")
-    methods = shopper.shop.checkout.payment_methods()
+    choices = [method for method in shopper.shop.profile.payment_methods().values() if not method.obstacle]
+    methods = [method.name for method in choices]
     if form.get("payment_method") not in methods:
         form.values["payment_method"] = next(iter(methods), "")
     changed = offers.differences(form.get("expected_fingerprint"), offer.fingerprint)
@@ -66,6 +66,8 @@ def review(shopper: Shopper) -> Response[Any]:
         change=_change(shopper, form, cart, offer),
         changed=[_PARTS[part] for part in changed if part != "prices" or changed == [part]],
         payment_methods=methods,
+        choices=choices,
+        may_hold=shopper.profile.capture == "dispatch" and all(line.requires_shipping for line in offer.lines),
         minutes_between=timing.COOLDOWN // timedelta(minutes=1),
     )
 
@@ -121,9 +123,7 @@ def _explain(form: Form, refusal: Refusal) -> None:
     if isinstance(refusal, CartChanged | OutOfStock | PriceChanged | CouponUnavailable):
         form.values["refused"], form.status = refusal.code, problems.status_of(refusal)  # the page shows what differs
         return
-    if isinstance(refusal, PaymentsNotConfigured):  # its message is for the merchant
-        form.fault(WHOLE_FORM, "That way of paying is not available.")
-    elif isinstance(refusal, TooManyAttempts):
+    if isinstance(refusal, TooManyAttempts):
         form.fault(WHOLE_FORM, f"{refusal.message} The wait is about {math.ceil(refusal.retry_after / 60)} min.")
     elif isinstance(refusal, Unavailable):
         form.fault(WHOLE_FORM, "We could not open the payment page. Your cart is kept. Try again in a moment.")

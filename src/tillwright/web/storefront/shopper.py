@@ -83,6 +83,13 @@ class Shopper:
         query = urlencode(list(request.query_params.multi_items()))
         return quote(request.scope["path"]) + (f"?{query}" if query else "")
 
+    @property
+    def can_be_emailed(self) -> bool:
+        return self.profile.sandbox or self.shop.mail.is_configured()
+
+    def is_still_signed_in(self) -> bool:
+        return self._account() is not None
+
     def require_account(self) -> Account:
         if self.account is None:
             raise SignInFirst

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from litestar import Response
 
+from tillwright.accounts import recovery
 from tillwright.accounts.sessions import Session
 from tillwright.carts.views import Cart
 from tillwright.errors import NotSignedIn, Refusal
@@ -13,6 +14,8 @@ from tillwright.values.addresses import check_email
 from tillwright.web.storefront import forms
 from tillwright.web.storefront.forms import Form
 from tillwright.web.storefront.shopper import Shopper, SignInFirst
+
+NO_EMAIL = "This shop cannot send email at present, so no link was sent. Please get in touch."
 
 
 def ask_to_sign_in(shopper: Shopper, needed: SignInFirst) -> Response[Any]:
@@ -78,6 +81,8 @@ def forgot_form(shopper: Shopper) -> Response[Any]:
 
 def request_reset(shopper: Shopper) -> Response[Any]:
     form = Form.posted(shopper.visit)
+    if not shopper.can_be_emailed:
+        return shopper.visit.redirect("/account/forgot", NO_EMAIL, "bad")
     try:
         shopper.shop.accounts.request_password_reset(check_email(form.get("email")), client=shopper.client)
     except Refusal as refusal:
@@ -88,6 +93,8 @@ def request_reset(shopper: Shopper) -> Response[Any]:
 
 def reset_form(shopper: Shopper) -> Response[Any]:
     form = shopper.returned_form() or Form({"token": shopper.visit.query("token")})
+    if recovery.link_owner(shopper.shop.ctx, form.get("token"), "reset") is None:
+        return _dead_reset_link(shopper)
     return shopper.render("reset.html", form.status, form=form)
 
 
@@ -99,13 +106,15 @@ def reset(shopper: Shopper) -> Response[Any]:
         )
     except Refusal as refusal:
         if refusal.fields.get("field") == "token":
-            advice = "If you have just chosen a password, sign in with it. Otherwise ask for a new link."
-            return shopper.visit.redirect(
-                "/account/sign-in", f"That link has been used or has expired. {advice}", "bad"
-            )
+            return _dead_reset_link(shopper)
         form.refuse(refusal)
         return shopper.back_to(f"/account/reset?{urlencode({'token': form.get('token')[:255]})}", form)
     return _welcome(shopper, before, session, "Your password is changed.")
+
+
+def _dead_reset_link(shopper: Shopper) -> Response[Any]:
+    advice = "If you have just chosen a password, sign in with it. Otherwise ask for a new link."
+    return shopper.visit.redirect("/account/sign-in", f"That link has been used or has expired. {advice}", "bad")
 
 
 def _entrance(shopper: Shopper, template: str) -> Response[Any]:
