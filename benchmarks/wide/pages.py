@@ -15,7 +15,7 @@ from tillwright.web.storefront import app as storefront
 _PARAMETER = re.compile(r"\{[^}]*\}")
 _REDIRECTS = ("/cart/success",)  # any other that redirects was not shown, so it fails
 _FOR_STRANGERS = ("/account/sign-in", "/account/register", "/admin/sign-in")
-_ORDER, _PARCEL, _RETURN = "/admin/orders/{}", "/admin/parcels/{}", "/admin/returns/{}"
+_ORDER, _SHIPMENT, _RETURN = "/admin/orders/{}", "/admin/shipments/{}", "/admin/returns/{}"
 
 # What fills the gaps in an address. A page with neither gaps nor a query needs no entry.
 _ADDRESSES: dict[str, Callable[[Stage], tuple[object, ...]]] = {
@@ -34,13 +34,17 @@ _ADDRESSES: dict[str, Callable[[Stage], tuple[object, ...]]] = {
     "/admin/mail/html?id={}": lambda s: (s.a_message,),
     "/admin/orders": lambda s: (),
     "/admin/orders?q=s": lambda s: (),
+    "/admin/orders?to_ship=on": lambda s: (),
+    "/admin/orders?owed_back=on": lambda s: (),
     _ORDER: lambda s: (s.an_order,),
     **{f"{_ORDER}/{page}": lambda s: (s.an_order,) for page in ("explanation", "refund", "return", "unannounced")},
     **{f"{_ORDER}/{page}": lambda s: (s.a_waiting_order,) for page in ("address", "pack", "cancel")},
     _ORDER + "/document?document={}": lambda s: (s.an_order, s.a_document),
     _ORDER + "/paid": lambda s: (s.buyer.order(card=None),),
+    _ORDER + "/overpayment": lambda s: (s.overpaid_order(),),
+    _SHIPMENT + "/deliver": lambda s: (s.shipment("dispatch").id,),
     "/admin/refunds/{}/paid": lambda s: (s.failed_refund(),),
-    **{f"{_PARCEL}/{page}": lambda s: (s.parcel().id,) for page in ("dispatch", "tracking", "slip")},
+    **{f"{_SHIPMENT}/{page}": lambda s: (s.shipment().id,) for page in ("dispatch", "tracking", "slip")},
     **{f"{_RETURN}/{page}": lambda s: (s.return_after("create").id,) for page in ("approve", "reject")},
     **{f"{_RETURN}/{page}": lambda s: (s.return_after("inspect").id,) for page in ("refund", "exchange")},
     _RETURN + "/transit": lambda s: (s.return_after("approve").id,),

@@ -126,7 +126,7 @@ class Stage:
         self.sandbox.pay(checkout.payment_url or "")
         return str(shop.checkout.confirm(checkout.id).order_id)
 
-    def parcel(self, *steps: str) -> Any:
+    def shipment(self, *steps: str) -> Any:
         shipment = self.shop.shipments.create(self.buyer.order())
         for step in steps:
             getattr(self.shop.shipments, step)(shipment.id)
@@ -134,7 +134,7 @@ class Stage:
 
     def sent_order(self) -> tuple[str, list[dict[str, Any]]]:
         """Its id, and one unit of it."""
-        shipment = self.parcel("dispatch")
+        shipment = self.shipment("dispatch")
         return shipment.order_id, [{"sku": shipment.lines[0].sku, "quantity": 1}]
 
     def return_after(self, last_step: str) -> Any:
@@ -150,10 +150,16 @@ class Stage:
     def failed_refund(self) -> str:
         refund, ctx = self.refund(), self.shop.ctx
         with ctx.read() as tx:
-            book = loading.load(tx, refund.order_id)
-        self.sandbox.dashboard.fail_refund(book.operations[-1].reference or "")
-        act_on(ctx, Prompt(payment=book.payments[0].reference))
+            history = loading.load(tx, refund.order_id)
+        self.sandbox.dashboard.fail_refund(history.operations[-1].reference or "")
+        paid = history.payments[0]
+        act_on(ctx, ctx.providers[paid.method], Prompt(payment=paid.reference))
         return str(refund.id)
+
+    def overpaid_order(self) -> str:
+        order_id = self.buyer.order(card=None)
+        self.shop.orders.mark_paid(order_id, amount=self.shop.orders.get(order_id).money.total + 100)
+        return order_id
 
     def alert(self) -> str:
         with self.shop.ctx.write() as tx:

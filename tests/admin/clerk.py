@@ -89,3 +89,13 @@ class Clerk:
 
     def value(self, name):
         return next(form["fields"][name] for form in self.page.forms if name in form["fields"])
+
+    @property
+    def notice(self):
+        """The words of the last step's notice, and its style: "" for success."""
+        style, words = re.search(r'<p class="notice ?(\w*)" role="\w+">(.*?)</p>', self.page.reply.text).groups()
+        return html.unescape(words), style
+
+    def second_tab(self):
+        """The page as it is now, to be used after it has gone stale."""
+        return Clerk(self.client).open(str(self.page.reply.url))

@@ -62,7 +62,7 @@ def test_a_staff_day(market, shop, site, staff):
         staff.fill({"Carrier": "Post", "Tracking number": tracking})
         staff.click("Dispatch")
         staff.sees(f"Post {tracking}")
-    staff.click("Mark delivered", "Start a return")
+    staff.click("Mark delivered", "Mark delivered", "Start a return")
     staff.fill({"Mug": "2", "Reason": "One is chipped"})
     staff.click("Start return", "Dashboard", "Decide", "Approve", "Approve return", "Mark received", "Inspect")
     staff.fill({"Back in stock": "1", "Damaged": "1"})

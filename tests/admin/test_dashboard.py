@@ -8,7 +8,7 @@ from sqlalchemy.dialects import sqlite
 
 from tests.support.market import units
 from tillwright import alerts
-from tillwright.reports import attention, sales
+from tillwright.reports import attention, codes, sales
 from tillwright.runtime.outbox import tasks
 
 
@@ -40,16 +40,14 @@ def test_work_needs_attention_once_it_has_waited(market, shop):
     market.product("A", 1000)
     market.buy({"A": 1})
     market.buy({"A": 1}, payment_method="manual")
-    parcel = market.ship(sent := market.buy({"A": 1}))
+    market.ship(sent := market.buy({"A": 1}))
     assert waiting() == []
     returned = shop.returns.create(sent.id, units(A=1))
     market.clock.advance(days=4)
     assert waiting() == [("return", "requested"), ("order", "paid")]
     shop.returns.reject(returned.id)
     market.clock.advance(days=11)
-    assert waiting() == [("order", "paid"), ("order", "pending_payment"), ("parcel", "dispatched")]
-    shop.shipments.deliver(parcel.id)
-    assert ("parcel", "dispatched") not in waiting()
+    assert waiting() == [("order", "paid"), ("order", "pending_payment")]
 
 
 def test_an_order_set_aside_waits_for_its_shopper_and_not_for_shipping(market, shop, hire):
@@ -80,7 +78,7 @@ def test_every_alert_dead_task_and_stopped_worker_is_listed(shop, owner):
 
 def test_no_report_scans_or_sorts_a_table(shop):
     statements = [
-        value for module in (attention, sales) for value in vars(module).values() if isinstance(value, Select)
+        value for module in (attention, codes, sales) for value in vars(module).values() if isinstance(value, Select)
     ]
     assert len(statements) >= 9
     with shop.ctx.db.engine.connect() as connection:

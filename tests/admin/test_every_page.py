@@ -36,7 +36,7 @@ def addresses(market, shop):
     shop.products.update(product.id, {"images": [{"url": f"/{MARKUP}", "alt": MARKUP}], "tags": [MARKUP]})
     customer = shop.customers.create({"email": "shopper@example.com", "name": MARKUP, "addresses": [address]})
     order = market.buy({MARKUP: 9}, shipping_address=address, note=MARKUP, customer_id=customer.id)
-    parcel = market.ship(order, lines=units(**{MARKUP: 5}), carrier=MARKUP)
+    shipment = market.ship(order, lines=units(**{MARKUP: 5}), carrier=MARKUP)
     shop.shipments.lose(market.ship(order, lines=units(**{MARKUP: 1})).id)
     refund = market.refund(order, amount=100, reason=MARKUP)
     returned = shop.returns.create(order.id, units(**{MARKUP: 1}), reason=MARKUP)
@@ -49,7 +49,7 @@ def addresses(market, shop):
     webhook = shop.webhooks.create({"url": "https://example.com/hook", "description": MARKUP, "active": False})
     keys = {
         "orders": order.id,
-        "parcels": parcel.id,
+        "shipments": shipment.id,
         "returns": returned.id,
         "refunds": refund.id,
         "products": product.id,

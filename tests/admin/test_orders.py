@@ -82,7 +82,7 @@ def test_an_exchange_can_itself_come_back_unannounced(market, shop, goods, owner
     owner.follow("Exchange").press("Exchange", {"lines.A": "1", "for.A": "B"})
     assert "£10.00 goes back" in owner.text
     assert "1 × Product A, Large" in owner.press("Confirm").press("Pack these").text
-    assert "Product A, Large" in owner.open(f"/admin/parcels/{market.order(order).shipments[-1].id}/slip").text
+    assert "Product A, Large" in owner.open(f"/admin/shipments/{market.order(order).shipments[-1].id}/slip").text
     owner.open(page(order)).follow("Dispatch").press("Dispatch")
     assert market.stock("B") == (2, 0, 0)
     owner.follow("Unannounced parcel").press("Preview", {"found.B.restock": "1"})
@@ -124,7 +124,7 @@ def test_a_failed_refund_can_be_marked_as_paid_another_way(market, owner):
     market.sandbox.tick()
     market.later(hours=1)
     owner.open(page(order)).follow("Paid another way").press("Mark as paid", {"note": "Bank transfer"})
-    assert "Refund of £4.00 paid outside Stripe" in owner.text and "Reissue" not in owner.text
+    assert "Refund of £4.00 paid another way" in owner.text and "Reissue" not in owner.text
     assert (market.order(order).money.refunded, market.alerts()) == (400, [])
 
 

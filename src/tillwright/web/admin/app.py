@@ -14,6 +14,7 @@ from tillwright.web.admin import (
     going_live,
     mail,
     orders,
+    payments,
     products,
     promotions,
     refunds,
@@ -35,7 +36,7 @@ from tillwright.web.site import Site
 
 _AREAS = (
     *(signing_in, dashboard, going_live, activity, mail),
-    *(orders, shipments, refunds, returns, customers),
+    *(orders, payments, shipments, refunds, returns, customers),
     *(products, stock, promotions, transfers),
     *(shipping, tax, settings, access, webhooks),
 )

@@ -23,13 +23,13 @@ _ALERTS = MappingProxyType(
         "needs_review": ("Order needs review", "Review"),
         "review_deadline": ("Review is running out of time", "Review"),
         "payment_without_order": ("Payment without an order", "Open order"),
-        "payment_mismatch": ("Wrong amount captured", "Check payment"),
+        "payment_mismatch": ("Wrong amount received", "Check payment"),
         "authorization_lost": ("Authorization lost", "Settle payment"),
         "capture_failed": ("Capture failed", "Settle payment"),
         "captured_early": ("Captured before dispatch", "Ship"),
         "void_failed": ("Authorization not released", "Check payment"),
         "refund_failed": ("Refund failed", "Reissue"),
-        "outcome_unknown": ("No answer from Stripe", "Check payment"),
+        "outcome_unknown": ("No answer from the payment provider", "Check payment"),
         "dispute": ("Payment disputed", "Open order"),
         "parcel_lost": ("Parcel lost", "Reship or refund"),
         "payment_overdue": ("Payment overdue", "Settle payment"),
@@ -45,7 +45,8 @@ _WAITING = MappingProxyType(
         "partially_fulfilled": ("Only partly shipped", "Ship the rest", "/admin/orders/{order}"),
         "ready": ("Not collected yet", "Open order", "/admin/orders/{order}"),
         "pending_payment": ("Still unpaid", "Settle payment", "/admin/orders/{order}"),
-        "dispatched": ("Parcel not delivered", "Trace", "/admin/orders/{order}#parcels"),
+        "to_collect": ("Not set aside yet", "Set aside", "/admin/orders/{order}"),
+        "owed_back": ("Owed back", "Pay back", "/admin/orders/{order}"),
     }
 )
 # By subscriber: what has stopped, and what is lost if it skips an event.
@@ -80,7 +81,7 @@ def dashboard(office: Office) -> Reply:
         (name, f"{value:,}" if name == "Orders" else office.money(value, currency), _change(value, then[name]))
         for name, value in now.items()
     ]
-    waiting = reports.count_orders("paid")
+    waiting = reports.count_to_ship()
     items, more = _attention(office, 5)
     return office.render(
         "dashboard.html",
@@ -165,7 +166,8 @@ def _item(concern: Concern, number: int | None) -> Item:
     else:
         title, verb, path = _WAITING[concern.kind]
         actions.append(Go(verb, path.format(id=concern.id, order=concern.order_id), reads=True))
-    return Item(title, concern.detail, actions, concern.source in ("alert", "task"), concern.since, number)
+    is_urgent = concern.source in ("alert", "task") or concern.kind == "owed_back"
+    return Item(title, concern.detail, actions, is_urgent, concern.since, number)
 
 
 def _figures(days: Sequence[Day]) -> dict[str, int]:

@@ -132,7 +132,14 @@ def listed(name: str, label: str, choices: Mapping[str, str], adding: Go, hint: 
 
 
 def day(name: str, label: str, zone: ZoneInfo) -> Field:
-    return Field(name, label, widget="date", blank=None, read=partial(_moment, zone))
+    return Field(
+        name,
+        label,
+        widget="date",
+        blank=None,
+        read=partial(_moment, zone),
+        show=lambda at: in_zone(at, zone).date().isoformat(),
+    )
 
 
 def moment(name: str, label: str, zone: ZoneInfo) -> Field:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tillwright import profile, shipping
+from tillwright.payments.manual import MANUAL
 from tillwright.payments.registry import obstacles
 from tillwright.values import time_zones
 from tillwright.web.admin import wording
@@ -19,7 +20,7 @@ class Step:
 
 
 def checklist(office: Office) -> Reply:
-    steps = [*_to_sell(office), *_to_go_live(office)]
+    steps = [*_to_sell(office), *provider_steps(office), *_to_go_live(office)]
     rows = [
         (
             Link(step.title, None, "" if step.done else step.advice),
@@ -42,6 +43,13 @@ def checklist(office: Office) -> Reply:
 
 def steps_before_selling(office: Office) -> list[Step]:
     return [step for step in _to_sell(office) if not step.done]
+
+
+def provider_steps(office: Office) -> list[Step]:
+    """Another way to pay must not hide a provider that is broken or in test mode. Manual payment is only a switch."""
+    methods = (method for method in office.shop.profile.payment_methods().values() if method.name != MANUAL)
+    faults = {method.label: " ".join(filter(None, (method.obstacle, method.warning))) for method in methods}
+    return [Step(f"Take real payments with {label}", not fault, fault) for label, fault in faults.items()]
 
 
 def _to_sell(office: Office) -> list[Step]:

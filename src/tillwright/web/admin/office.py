@@ -11,6 +11,7 @@ from litestar.datastructures import UploadFile
 from litestar.response import Stream
 
 from tillwright.errors import NotSignedIn, Refusal
+from tillwright.payments import registry
 from tillwright.profile import Profile
 from tillwright.runtime.paging import Page
 from tillwright.shop import Shop
@@ -79,6 +80,9 @@ class Office:
 
     def money(self, amount: int, currency: str) -> str:
         return format_money(amount, currency, self.profile.locale)
+
+    def provider(self, method: str) -> str:
+        return registry.label(self.shop.ctx, method)
 
     def when(self, moment: datetime) -> str:
         return format_moment(moment, self.profile.zone())
@@ -162,7 +166,7 @@ def view(path: str, screen: Screen, pool: Pool = "quick") -> Sequence[Route]:
 
 
 def action(path: str, screen: Screen, pool: Pool = "provider", *, files: bool = False) -> Sequence[Route]:
-    """On the wide pool by default, since it may wait for Stripe or for its own double."""
+    """On the wide pool by default, since it may wait for a payment provider or for its own double."""
     most = MAX_UPLOAD_BYTES if files else MAX_FORM_BYTES
     # Admitted twice: before the body is read, so that a stranger's upload costs nothing, and again to act on it.
     return [Route("POST", path, partial(_admit, path, screen), pool, most, turn_away=partial(_turn_away, path))]
@@ -206,4 +210,4 @@ def _admit(route: str, screen: Screen, visit: Visit) -> Response[Any]:
     if reply.secret:
         onward = [Go("Continue", reply.path, "primary")]
         return office.page("Copy this now", Card("", reply.notice, verbatim=reply.secret, actions=onward))
-    return visit.redirect(reply.path, reply.notice)
+    return visit.redirect(reply.path, reply.notice, reply.tone)

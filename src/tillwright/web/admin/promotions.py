@@ -103,17 +103,22 @@ def _row(office: Office, promotion: Promotion) -> Iterator[object]:
     else:
         yield f"{size} off {dict(_TARGETS)[promotion.applies_to].lower()}"
     yield promotion.code or ("Single-use codes" if promotion.requires_code else "Automatic")
+    yield _status(office, promotion)
+
+
+def _status(office: Office, promotion: Promotion) -> Badge:
     now = office.shop.ctx.clock()
     states = {
         "off": not promotion.active,
         "scheduled": promotion.starts_at and now < promotion.starts_at,
         "ended": promotion.ends_at and promotion.ends_at <= now,
+        "used_up": office.shop.reports.is_used_up(promotion.id),
     }
-    yield Badge(next((state for state, holds in states.items() if holds), "active"))
+    return Badge(next((state for state, holds in states.items() if holds), "active"))
 
 
 def _usage(office: Office, promotion: Promotion) -> Layout:
-    used = {"Times used": office.shop.promotions.times_used(promotion.id)}
+    used = {"Status": _status(office, promotion), "Times used": office.shop.promotions.times_used(promotion.id)}
     codes = [
         Go("Make codes", at("/admin/promotions/codes", id=promotion.id)),
         Go("Download unused codes", at("/admin/promotions/download", id=promotion.id), reads=True),

@@ -1,19 +1,40 @@
 """Canceling and refunding, each previewed before it is confirmed."""
 
+from collections import Counter
+from dataclasses import replace
+
 from tillwright.after_sale.views import FullOrder, Refund
 from tillwright.errors import InvalidInput
-from tillwright.orders import units
-from tillwright.web.admin.fields import Field, Part, Section, amount, check, optional
+from tillwright.orders.reasons import in_words
+from tillwright.web.admin import wording
+from tillwright.web.admin.blocks import Action, Badge, Do, Go, Link, Right, Table
+from tillwright.web.admin.fields import Field, Group, Part, Section, amount, check, optional
 from tillwright.web.admin.forms import Form, Values
+from tillwright.web.admin.money_back import credited_units, outcome, preview_card
 from tillwright.web.admin.office import Office, Reply, action, form_page
-from tillwright.web.admin.order_forms import chosen, order_form, page_of, preview_card, quantities, with_shopper
+from tillwright.web.admin.order_forms import chosen, if_changed, order_form, page_of, quantities
+from tillwright.web.admin.order_units import history_of, refundable
 from tillwright.web.admin.submissions import Done
+
+
+def table(office: Office, order: FullOrder) -> Table:
+    rows = [
+        (
+            Link(wording.label(refund.kind), None, _details(office, order, refund)),
+            office.when(refund.created_at),
+            Badge(("held" if refund.held else refund.state) if refund.paid_out else "not_charged"),
+            office.money(refund.amount, order.currency),
+            _ways_to_pay(refund) if refund.state == "failed" else "",
+        )
+        for refund in order.refunds
+    ]
+    return Table(["For", "When", "Status", Right("Amount"), ""], rows, title="Cancellations and refunds")
 
 
 def cancel(office: Office) -> Reply:
     orders = office.shop.orders
     order = orders.get(office.key)
-    unsent = units.count(orders.preview_cancellation(order.id).cancels)
+    unsent = refundable(history_of(office, order))["unsent"]
 
     def save(values: Values) -> Done | None:
         lines = chosen(values)
@@ -21,7 +42,7 @@ def cancel(office: Office) -> Reply:
         if not office.confirmed(form, values, preview):
             return None
         credit = orders.cancel(order.id, lines=lines, reason=values["reason"], idempotency_key=office.visit.once)
-        return outcome(office, order, credit, "Canceled. ")
+        return outcome(office, order.id, credit.id, "Canceled. ")
 
     parts: list[Part] = [quantities(office, order, unsent, "How many to cancel"), Field("reason", "Reason")]
     form = Form(Section("", parts), start={"lines": unsent}, button="Preview")
@@ -30,20 +51,27 @@ def cancel(office: Office) -> Reply:
 
 def refund(office: Office) -> Reply:
     refunds, order = office.shop.refunds, office.shop.orders.get(office.key)
-    uncredited = {line.sku: line.quantity - line.credited for line in order.lines}
-    swapped_in = {sku: quantity for sku, quantity in with_shopper(order).items() if sku not in uncredited}
 
     def save(values: Values) -> Done | None:
-        asked: Values = values | {"lines": chosen(values, required=False), "amount": values["amount"] or 0}
-        if not (asked["lines"] or asked["amount"] or asked.get("shipping")):
+        lines = chosen(values, required=False)
+        lines += [
+            line | {"where": where} for where in wording.WHEREABOUTS for line in chosen(values, where, required=False)
+        ]
+        asked: Values = {
+            "lines": lines,
+            "amount": values["amount"] or 0,
+            "shipping": values.get("shipping", False),
+            "reason": values["reason"],
+        }
+        if not (asked["lines"] or asked["amount"] or asked["shipping"]):
             raise InvalidInput("Choose items, shipping or a goodwill amount to refund.")
         if not office.confirmed(form, values, preview_card(office, order, refunds.preview(order.id, **asked))):
             return None
-        return outcome(office, order, refunds.create(order.id, **asked, idempotency_key=office.visit.once))
+        return outcome(office, order.id, refunds.create(order.id, **asked, idempotency_key=office.visit.once).id)
 
     parts: list[Part] = [
-        quantities(office, order, uncredited | swapped_in, "How many to refund"),
-        *shipping_choice(order),
+        *_units_to_refund(office, order),
+        *shipping_choice(office, order),
         amount("amount", "Goodwill", order.currency, "On top of any items and shipping"),
         Field("reason", "Reason"),
     ]
@@ -52,49 +80,80 @@ def refund(office: Office) -> Reply:
     return order_form(office, order, "Refund", form, save)
 
 
+def overpayment(office: Office) -> Reply:
+    refunds, order = office.shop.refunds, office.shop.orders.get(office.key)
+    overpaid = history_of(office, order).balance.overpaid
+
+    def save(values: Values) -> Done | None:
+        if values["amount"] > overpaid:  # the rest would be goodwill, and lower the price
+            most = f"Only {office.money(overpaid, order.currency)}" if overpaid else "Nothing"
+            raise InvalidInput(f"{most} is overpaid now.", field="amount")
+        if not office.confirmed(form, values, preview_card(office, order, refunds.preview(order.id, **values))):
+            return None
+        return outcome(office, order.id, refunds.create(order.id, **values, idempotency_key=office.visit.once).id)
+
+    parts = [replace(amount("amount", "Give back", order.currency), required=True), Field("reason", "Reason")]
+    hint = "The order's price stays as it is, so no credit note is issued."
+    form = Form(Section("", parts, hint), start={"amount": overpaid or None}, button="Preview")
+    return order_form(office, order, "Give back an overpayment", form, save)
+
+
 def reissue(office: Office) -> Reply:
-    credit = office.shop.refunds.reissue(office.key)
-    return outcome(office, office.shop.orders.get(credit.order_id), credit)
+    before = office.shop.orders.get(office.shop.refunds.get(office.key).order_id)
+    return if_changed(office, before, outcome(office, before.id, office.shop.refunds.reissue(office.key).id))
 
 
 def mark_paid(office: Office) -> Reply:
-    credit = office.shop.refunds.get(office.key)
-    order = office.shop.orders.get(credit.order_id)
-    total = office.money(credit.paid_out, order.currency)
+    order = office.shop.orders.get(office.shop.refunds.get(office.key).order_id)
+    history = history_of(office, order)
+    stored = history.refund(office.key)
+    unpaid = office.money(history.balance.unpaid(stored) if stored else 0, order.currency)
 
     def save(values: Values) -> Done:
-        office.shop.refunds.mark_paid(credit.id, **values)
-        return Done(page_of(order.id), f"Recorded that {total} was paid back.")
+        office.shop.refunds.mark_paid(office.key, **values)
+        paid = office.shop.orders.get(order.id).money.refunded - order.money.refunded
+        return Done(page_of(order.id), f"Recorded that {office.money(paid, order.currency)} was paid back.")
 
-    hint = f"Do this once you have paid the shopper {total} yourself. No money is moved, and no email is sent."
+    hint = f"Do this once you have paid the shopper {unpaid} yourself. No money is moved, and no email is sent."
     form = Form(Section("", [optional("note", "How it was paid")], hint), button="Mark as paid")
     return order_form(office, order, "Refund paid another way", form, save)
 
 
-def shipping_choice(order: FullOrder) -> list[Field]:
+def shipping_choice(office: Office, order: FullOrder) -> list[Field]:
     left = order.shipping and order.shipping.total > sum(credit.shipping for credit in order.refunds)
-    return [check("shipping", "Refund shipping too")] if left else []
+    return [check("shipping", "Refund shipping too")] if left or "shipping" in (office.typed or ()) else []
 
 
-def outcome(office: Office, order: FullOrder, credit: Refund | None, lead: str = "") -> Done:
-    if credit is None or not credit.paid_out:
-        return Done(page_of(order.id), f"{lead}No money had to go back.")
-    total = office.money(credit.paid_out, order.currency)
-    said = {
-        "succeeded": f"Refunded {total}.",
-        "pending": f"The refund of {total} is on its way.",
-        "failed": f"The refund of {total} failed and is still owed.",
-    }
-    if credit.held:
-        said["pending"] = f"The refund of {total} is held until the dispute is decided."
-    if order.payments[-1].method == "manual":
-        said["succeeded"] = f"Recorded a refund of {total}. Pay it back to the shopper yourself."
-    return Done(page_of(order.id), lead + said[credit.state])
+def _units_to_refund(office: Office, order: FullOrder) -> list[Group]:
+    """An item whose units are in several places has a box for each place."""
+    places = refundable(history_of(office, order))
+    spread = Counter(sku for skus in places.values() for sku in skus)
+    together = {sku: where for where, skus in places.items() for sku in skus if spread[sku] == 1}
+    most = {sku: places[where][sku] for sku, where in together.items()}
+    notes = {sku: wording.WHEREABOUTS[where].lower() for sku, where in together.items()}
+    groups = [quantities(office, order, most, "How many to refund", notes=notes)]
+    for where, skus in places.items():
+        apart = {sku: quantity for sku, quantity in skus.items() if sku not in together}
+        groups.append(quantities(office, order, apart, f"{wording.WHEREABOUTS[where]}: how many to refund", where))
+    return groups
+
+
+def _details(office: Office, order: FullOrder, refund: Refund) -> str:
+    why = in_words(refund.failure) if refund.failure else refund.reason
+    notes = (o.note for o in order.operations if o.refund_id == refund.id and o.state == "succeeded")
+    return " · ".join(filter(None, (*(credited_units(office, order, line) for line in refund.lines), why, *notes)))
+
+
+def _ways_to_pay(refund: Refund) -> list[Action]:
+    path = f"/admin/refunds/{refund.id}"
+    again: list[Action] = [] if refund.failure == "charged_back" else [Do("Reissue", f"{path}/reissue", "primary")]
+    return [*again, Go("Paid another way", f"{path}/paid")]
 
 
 ROUTES = (
     *form_page("/admin/orders/{id:str}/cancel", cancel),
     *form_page("/admin/orders/{id:str}/refund", refund),
+    *form_page("/admin/orders/{id:str}/overpayment", overpayment),
     *action("/admin/refunds/{id:str}/reissue", reissue),
     *form_page("/admin/refunds/{id:str}/paid", mark_paid),
 )

@@ -5,27 +5,21 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, get_args
 
-from tillwright.after_sale.returns.records import ReturnState, came_back
+from tillwright.after_sale.returns.records import ReturnState
 from tillwright.after_sale.returns.views import Return
-from tillwright.after_sale.views import FullOrder
+from tillwright.after_sale.views import FullOrder, Refund
 from tillwright.errors import InvalidInput, NotFound
 from tillwright.orders import units
+from tillwright.orders.history import History
 from tillwright.web.admin import wording
 from tillwright.web.admin.blocks import Action, Badge, Card, Do, Go, Link, Right, Table
 from tillwright.web.admin.fields import Field, Group, Part, Section, choice, optional, prose, whole
 from tillwright.web.admin.forms import Form, Values
+from tillwright.web.admin.money_back import outcome, preview_card
 from tillwright.web.admin.office import Office, Reply, action, form_page, view
-from tillwright.web.admin.order_forms import (
-    chosen,
-    contents,
-    item_name,
-    order_form,
-    page_of,
-    preview_card,
-    quantities,
-    with_shopper,
-)
-from tillwright.web.admin.refunds import outcome, shipping_choice
+from tillwright.web.admin.order_forms import chosen, if_changed, order_form, page_of, quantities
+from tillwright.web.admin.order_units import contents, history_of, item_name, unsettled_on, with_shopper
+from tillwright.web.admin.refunds import shipping_choice
 from tillwright.web.admin.stock import location_names
 from tillwright.web.admin.submissions import Done
 
@@ -43,7 +37,7 @@ def return_list(office: Office) -> Reply:
             Link(f"#{numbers[r.order_id]}", f"{page_of(r.order_id)}#returns"),
             r.reason[:120],
             office.when(r.created_at),
-            Badge(r.state),
+            _status(r),
             sum(line.quantity for line in r.lines),
         )
         for r in found.items
@@ -52,23 +46,29 @@ def return_list(office: Office) -> Reply:
     return office.page("Returns", Table(heads, rows, "No returns found.", cursor=found.next_cursor), filters=filters)
 
 
-def cards(office: Office, order: FullOrder) -> list[Card]:
-    return [
-        Card(
-            f"Return {number}",
-            contents(office, order, returned.lines),
-            {
-                "Status": Badge(returned.state),
-                "Reason": returned.reason,
-                "Your reply": returned.reply,
-                "Label": returned.label_url and Link("Postage label", returned.label_url),
-                "Tracking": returned.tracking_number,
-                "Found": "; ".join(f"{f.quantity} × {f.sku}: {dict(_OUTCOMES)[f.outcome]}" for f in returned.findings),
-            },
-            _actions(returned),
+def cards(office: Office, order: FullOrder, history: History) -> list[Card]:
+    found, refunds = [], {refund.id: refund for refund in order.refunds}
+    for number, returned in enumerate(order.returns, 1):
+        refund = refunds.get(returned.refund_id or "")
+        fates = (
+            f"{each.quantity} × {item_name(office, order, each.sku)}: {_fate(each.outcome, refund)}"
+            for each in returned.outcomes
         )
-        for number, returned in enumerate(order.returns, 1)
-    ]
+        findings = (
+            f"{each.quantity} × {item_name(office, order, each.sku)}: {dict(_OUTCOMES)[each.outcome]}"
+            for each in returned.findings
+        )
+        facts = {
+            "Status": _status(returned, held=bool(refund and refund.held)),
+            "Reason": returned.reason,
+            "Your reply": returned.reply,
+            "Label": returned.label_url and Link("Postage label", returned.label_url),
+            "Tracking": returned.tracking_number,
+            "Found": "; ".join(findings),
+        }
+        text = "\n".join(fates) or contents(office, order, returned.lines)
+        found.append(Card(f"Return {number}", text, facts, _actions(returned, history)))
+    return found
 
 
 def start(office: Office) -> Reply:
@@ -79,7 +79,7 @@ def start(office: Office) -> Reply:
         return Done(page_of(order.id), "Return started.")
 
     parts: list[Part] = [
-        quantities(office, order, with_shopper(order), "How many come back"),
+        quantities(office, order, with_shopper(history_of(office, order)), "How many come back"),
         prose("reason", "Reason"),
     ]
     return order_form(office, order, "Start a return", Form(Section("", parts), button="Start return"), save)
@@ -100,7 +100,9 @@ def in_transit(office: Office) -> Reply:
 
 
 def receive(office: Office) -> Reply:
-    return Done(page_of(office.shop.returns.receive(office.key).order_id), "Received. Inspect it next.")
+    returned, order = _load(office)
+    office.shop.returns.receive(returned.id)
+    return if_changed(office, order, Done(page_of(order.id), "Received. Inspect it next."))
 
 
 def inspect(office: Office) -> Reply:
@@ -109,7 +111,8 @@ def inspect(office: Office) -> Reply:
 
     def save(values: Values) -> Done:
         office.shop.returns.inspect(returned.id, _findings(values, expected), location=values["location"])
-        return Done(page_of(order.id), "Inspected. Now refund or exchange it.")
+        left = unsettled_on(history_of(office, order), returned.id)
+        return Done(page_of(order.id), f"Inspected. Now {'refund or exchange' if left else 'close'} it.")
 
     hint = "Account for every item. Missing ones are not refunded."
     sound = {f"found.{sku}": {"restock": quantity} for sku, quantity in expected.items()}
@@ -124,36 +127,43 @@ def refund(office: Office) -> Reply:
 
     def save(values: Values) -> Done | None:
         asked = values | {"lines": chosen(values, required=False)}
-        if not office.confirmed(
+        # One that is past this step has nothing to preview: the answer is that it was done, or why it cannot be.
+        if returned.state == "inspected" and not office.confirmed(
             form, values, preview_card(office, order, returns.preview_refund(returned.id, **asked))
         ):
             return None
-        return _settled(office, order, returns.refund(returned.id, **asked))
+        return _settled(office, returns.refund(returned.id, **asked))
 
-    back = units.count(came_back(returned))
-    parts: list[Part] = [quantities(office, order, back, "How many to refund"), *shipping_choice(order)]
-    form = Form(Section("", parts), start={"lines": back}, button="Preview")
+    back = unsettled_on(history_of(office, order), returned.id)
+    parts: list[Part] = [quantities(office, order, back, "How many to refund"), *shipping_choice(office, order)]
+    hint = "With nothing to refund, the return is closed."
+    form = Form(Section("", parts, hint), start={"lines": back}, button="Preview")
     return order_form(office, order, "Refund the return", form, save)
 
 
 def exchange(office: Office) -> Reply:
     returns, (returned, order) = office.shop.returns, _load(office)
-    back = units.count(came_back(returned))
+    back = unsettled_on(history_of(office, order), returned.id)
 
     def save(values: Values) -> Done | None:
         swaps = [line | {"for_sku": values[f"for.{line['sku']}"]} for line in chosen(values)]
         rest = chosen({"lines": back - Counter({swap["sku"]: swap["quantity"] for swap in swaps})}, required=False)
-        if rest and not office.confirmed(
-            form, values, preview_card(office, order, returns.preview_refund(returned.id, lines=rest))
+        if (
+            rest
+            and returned.state == "inspected"
+            and not office.confirmed(
+                form, values, preview_card(office, order, returns.preview_refund(returned.id, lines=rest))
+            )
         ):
             return None
         settled = returns.exchange(returned.id, lines=tuple(swaps))
-        return _settled(office, order, settled, "Exchanged. Pack the replacement. ")
+        return _settled(office, settled, "Exchanged. Pack the replacement. ")
 
-    parts: list[Part] = [quantities(office, order, back, "How many to exchange")]
+    offered = quantities(office, order, back, "How many to exchange")
+    parts: list[Part] = [offered]
     parts += [
-        choice(f"for.{sku}", f"Replace {item_name(office, order, sku)} with", _variants_beside(office, sku))
-        for sku in back
+        choice(f"for.{item.name}", f"Replace {item.label} with", _replacements(office, order, item.name))
+        for item in offered.parts
     ]
     hint = "A replacement is the same product at the same price. Whatever is not exchanged is refunded."
     form = Form(Section("", parts, hint), start={"lines": back}, button="Exchange")
@@ -162,7 +172,7 @@ def exchange(office: Office) -> Reply:
 
 def unannounced(office: Office) -> Reply:
     returns, order = office.shop.returns, office.shop.orders.get(office.key)
-    out = with_shopper(order)
+    out = with_shopper(history_of(office, order))
 
     def save(values: Values) -> Done | None:
         rest = {name: value for name, value in values.items() if not name.startswith("found.")}
@@ -170,9 +180,13 @@ def unannounced(office: Office) -> Reply:
         preview = preview_card(office, order, returns.preview_unannounced(order.id, findings, **rest))
         if not office.confirmed(form, values, preview):
             return None
-        return _settled(office, order, returns.receive_unannounced(order.id, findings, **rest, idempotency_key=key))
+        return _settled(office, returns.receive_unannounced(order.id, findings, **rest, idempotency_key=key))
 
-    parts = [*_finding_parts(office, order, out, _OUTCOMES[:-1]), *shipping_choice(order), Field("reason", "Reason")]
+    parts = [
+        *_finding_parts(office, order, out, _OUTCOMES[:-1]),
+        *shipping_choice(office, order),
+        Field("reason", "Reason"),
+    ]
     hint = "For a parcel that came back with no return. Its items are received, inspected and refunded in one step."
     form = Form(Section("", parts, hint), button="Preview")
     return order_form(office, order, "Unannounced parcel", form, save)
@@ -193,8 +207,36 @@ def _step(office: Office, step: Callable[..., Return], verb: str, parts: Sequenc
     return order_form(office, order, f"{verb} the return", form, save)
 
 
-def _settled(office: Office, order: FullOrder, returned: Return, lead: str = "") -> Done:
-    return outcome(office, order, office.shop.refunds.get(returned.refund_id) if returned.refund_id else None, lead)
+def _settled(office: Office, returned: Return, lead: str = "") -> Done:
+    lead = "The return is closed. " if returned.state == "closed" else lead
+    return outcome(office, returned.order_id, returned.refund_id, lead)
+
+
+def _status(returned: Return, *, held: bool = False) -> list[Badge]:
+    """It reads as refunded only once the money for all of it has gone back."""
+    money = (
+        []
+        if returned.refund_state in (None, "succeeded")
+        else ["refund_held" if held else f"refund_{returned.refund_state}"]
+    )
+    if returned.state != "refunded":
+        return [Badge(state) for state in (returned.state, *money)]
+    is_whole = all(each.outcome == "refunded" for each in returned.outcomes)
+    return [Badge(state) for state in money or ["refunded" if is_whole else "partly_refunded"]]
+
+
+def _fate(outcome: str, refund: Refund | None) -> str:
+    if outcome != "refunded":
+        return "missing, so not refunded" if outcome == "missing" else wording.label(outcome).lower()
+    if refund is None:
+        return "refunded separately"
+    if not refund.paid_out:
+        return "taken off what the shopper owes" if refund.amount else "nothing to pay back"
+    if refund.held:
+        return "refund held until the dispute is decided"
+    return {"succeeded": "refunded", "pending": "refund on its way", "failed": "refund failed and still owed"}[
+        refund.state
+    ]
 
 
 def _finding_parts(
@@ -217,16 +259,21 @@ def _findings(values: Values, units: Mapping[str, int]) -> Any:
     return findings
 
 
-def _variants_beside(office: Office, sku: str) -> dict[str, str]:
-    choices = {"": "The same again"}
+def _replacements(office: Office, order: FullOrder, sku: str) -> dict[str, str]:
+    """The product's other variants that are on sale at the same price, and in stock."""
+    choices, skus = {"": "The same again"}, office.shop.skus
     with suppress(NotFound):  # it may have left the catalog since
-        for variant in office.shop.products.get(office.shop.skus.get(sku).product_id).variants:
-            if variant.active and variant.sku != sku:
-                choices[variant.sku] = ", ".join([*variant.options.values(), variant.sku])
+        old = skus.get(sku)
+        paid = (line.unit_price for line in order.lines if sku in (line.sku, *(it.sku for it in line.exchanged_for)))
+        fair = {*paid, old.prices.get(order.currency)} - {None}
+        for new in office.shop.products.get(old.product_id).variants:
+            is_like = new.active and new.sku != sku and new.prices.get(order.currency) in fair
+            if is_like and (not new.track_inventory or skus.get(new.sku).stock.available > 0):
+                choices[new.sku] = ", ".join([*new.options.values(), new.sku])
     return choices
 
 
-def _actions(returned: Return) -> list[Action]:
+def _actions(returned: Return, history: History) -> list[Action]:
     path = f"/admin/returns/{returned.id}"
     turn_down, arrived = Go("Reject", f"{path}/reject"), Do("Mark received", f"{path}/receive", "primary")
     by_state: dict[str, list[Action]] = {
@@ -236,6 +283,8 @@ def _actions(returned: Return) -> list[Action]:
         "received": [Go("Inspect", f"{path}/inspect", "primary"), turn_down],
         "inspected": [Go("Refund return", f"{path}/refund", "primary"), Go("Exchange", f"{path}/exchange")],
     }
+    if not unsettled_on(history, returned.id):
+        by_state["inspected"] = [Go("Close return", f"{path}/refund", "primary")]
     return by_state.get(returned.state, [])
 
 

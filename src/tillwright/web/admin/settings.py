@@ -1,7 +1,7 @@
 """The shop's profile."""
 
 from tillwright.values import time_zones
-from tillwright.web.admin import names
+from tillwright.web.admin import going_live, names
 from tillwright.web.admin.fields import (
     ADDRESS,
     Field,
@@ -41,7 +41,7 @@ _PAYMENT = (
         "capture",
         "Charge cards",
         {"dispatch": "At dispatch", "checkout": "At checkout"},
-        "Bank debits can be offered only if you charge at checkout",
+        "Methods that cannot be held, such as bank debits, are always charged at checkout",
     ),
     whole("manual_payment_days", "Days to pay by transfer", "Unpaid orders are then canceled", required=True),
     check("manual_payment", "Accept bank transfer or other manual payment"),
@@ -64,7 +64,7 @@ _AFTER_SALE = (
     check("abandoned_cart_emails", "Remind shoppers of abandoned carts by email"),
 )
 _HEADLESS = (
-    optional("storefront_url", "Storefront address", "Where emails and Stripe send shoppers"),
+    optional("storefront_url", "Storefront address", "Where emails and payment pages send shoppers"),
     lines("allowed_origins", "Sites that may call the store API", "One on each line, such as https://example.com"),
 )
 
@@ -76,14 +76,12 @@ def settings(office: Office) -> Reply:
         office.shop.profile.update(changes)
         return Done("/admin/settings")
 
-    stripe = (
-        "Stripe's keys are set on the server, in TILLWRIGHT_STRIPE_SECRET_KEY and TILLWRIGHT_STRIPE_WEBHOOK_SECRET."
-    )
+    faults = "\n".join(step.advice for step in going_live.provider_steps(office) if not step.done)
     form = Form(
         Section("Your shop", [*_SHOP, _time_zone(office)]),
         Section("Business address", [Group("address", "", _ADDRESS)], "Printed on invoices and packing slips."),
         Section("Look", _LOOK),
-        Section("Payment", _PAYMENT, "" if office.profile.sandbox else stripe),
+        Section("Payment", _PAYMENT, faults),
         Section(
             "Unpaid checkouts and orders", _unpaid(office), "Stops one visitor from emptying the shop without paying."
         ),

@@ -61,7 +61,9 @@ def item(office: Office) -> Reply:
         after = office.shop.skus.adjust_stock(variant.sku, **values, idempotency_key=office.visit.once)
         short = -after.locations.get(values["location"], Level()).available
         warning = f" Orders there are {short:,} short. To move stock, use Transfer." if short > 0 else ""
-        return Done(at("/admin/stock/item", id=variant.sku), f"Stock updated.{warning}")
+        return Done(
+            at("/admin/stock/item", id=variant.sku), f"Stock updated.{warning}", tone="caution" if warning else "good"
+        )
 
     parts = [
         choice("location", "Location", names),

@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from tillwright.errors import Conflict, Refusal
 from tillwright.runtime.context import Context
 from tillwright.runtime.db.idempotency import UNFINISHED, Once
+from tillwright.web.pages import Tone
 
 T = TypeVar("T")
 WAIT_SECONDS = 30
@@ -25,6 +26,7 @@ class Done(msgspec.Struct, frozen=True):
     path: str
     notice: str = "Saved."
     secret: str = ""  # shown on a page of its own, never put in a cookie
+    tone: Tone = "good"
 
 
 def once(ctx: Context, submission: object, work: Callable[[], Done | T]) -> Done | T:

@@ -9,6 +9,9 @@ from tillwright.pricing import Area
 from tillwright.runtime.outbox.events import Event
 from tillwright.web.admin.fields import countries
 
+WHEREABOUTS = MappingProxyType(
+    {"unsent": "Not sent yet", "with_shopper": "With the shopper", "lost": "Lost", "on_return": "On a return"}
+)
 _STATES = MappingProxyType(
     {
         "pending_payment": "Awaiting payment",
@@ -25,9 +28,10 @@ _STATES = MappingProxyType(
 _COLORS = MappingProxyType(
     {
         "green": "fulfilled delivered succeeded active captured refunded exchanged done shipped won verified in_stock",
-        "amber": "pending_payment partially_fulfilled pending requested received inspected to_do held on_backorder",
+        "amber": "pending_payment partially_fulfilled pending requested received inspected to_do held on_backorder "
+        "partly_refunded refund_held refund_pending",
         "blue": "paid to_collect packing ready dispatching dispatched approved in_transit authorized scheduled owner",
-        "red": "needs_review failed lost sold_out disputed unknown no_pickup_place",
+        "red": "needs_review failed lost sold_out disputed unknown no_pickup_place owed_back refund_failed undecided",
     }
 )
 _ORDER_EVENTS = MappingProxyType(
@@ -39,6 +43,7 @@ _ORDER_EVENTS = MappingProxyType(
         "order.fulfilled": "Nothing is left to ship",
         "order.returned": "Everything came back",
         "order.units_canceled": "Canceled {lines}",
+        "order.held": "Held for review, as it was refunded at its payment provider with goods unsent",
         "order.reviewed": "Reviewed, with the decision to {decision} it",
         "order.address_corrected": "Delivery address corrected",
         "order.delivered_digitally": "Delivered {lines}, which need no parcel",
@@ -52,14 +57,18 @@ _ORDER_EVENTS = MappingProxyType(
         "shipment.dispatching": "Capturing the payment before dispatch",
         "shipment.canceled": "Parcel unpacked",
         "shipment.reshipped": "Stock set aside to replace a lost parcel",
-        "refund.created": "Refund of {amount} issued",
+        "refund.created": "Refund of {paid_out} issued",
         "refund.held": "A refund is held until the dispute is decided",
         "refund.pending": "Refund of {amount} is on its way",
         "refund.succeeded": "Refunded {amount}",
         "refund.failed": "Refund of {amount} failed. {reason}",
         "refund.reissued": "Refund of {amount} issued again",
-        "refund.marked_paid": "Refund of {amount} paid outside Stripe",
+        "refund.marked_paid": "Refund of {amount} paid another way",
         "return.requested": "Return of {lines} requested",
+        "return.refunded": "Return settled with a refund",
+        "return.closed": "Return closed, with nothing paid back for it",
+        "shipment.tracking_changed": "Tracking changed",
+        "dispute.escalated": "The dispute over {amount} went to {stage}",
         "dispute.opened": "The shopper's bank disputed {amount}. {reason}",
         "alert.raised": "Flagged: {message}",
     }
@@ -90,11 +99,15 @@ def happening(event: Event) -> str:
 
 def order_event(event: Event, order: Order, money: Callable[[int, str], str], name_of: Callable[[str], str]) -> str:
     data = dict(event.data)
-    data |= {name: money(data[name], order.currency) for name in ("amount", "total") if name in data}
+    data |= {name: money(data[name], order.currency) for name in ("amount", "total", "paid_out") if name in data}
     data["lines"] = "; ".join(f"{n} × {name_of(sku)}" for sku, n in dict(data.get("lines", {})).items())
     data["reason"] = in_words(data.get("reason") or "")
-    if event.type == "refund.created" and not data.get("paid_out"):
+    if event.type == "refund.created" and not event.data.get("paid_out"):
         return f"Took {data['amount']} off what the shopper owes"
+    if event.type == "refund.created" and data.get("kind") == "overpayment":
+        return f"Refund of an overpayment of {data['paid_out']} issued"
+    if event.type == "dispute.opened" and data.get("stage") == "inquiry":
+        return f"The shopper's bank asked about {data['amount']}. {data['reason']}"
     try:
         return _ORDER_EVENTS[event.type].format_map(data)
     except KeyError:

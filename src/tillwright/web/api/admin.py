@@ -32,6 +32,7 @@ _act = partial(Endpoint, "POST", pool="provider")
 ENDPOINTS = (
     Endpoint("GET", f"{ROOT}/shop", Profile.get, needs="manage"),
     Endpoint("PATCH", f"{ROOT}/shop", Profile.update, needs="manage"),
+    Endpoint("GET", f"{ROOT}/shop/payment-methods", Profile.payment_methods, needs="manage"),
     Endpoint("GET", f"{ROOT}/locations", Locations.list),
     Endpoint("POST", f"{ROOT}/locations", Locations.create, creates=True),
     Endpoint("PATCH", ROOT + "/locations/{code}", Locations.update),
@@ -107,6 +108,7 @@ ENDPOINTS = (
     Endpoint("GET", SHIPMENT, Shipments.get),
     Endpoint("PATCH", SHIPMENT, Shipments.update_tracking, pool="provider"),
     Endpoint("DELETE", SHIPMENT, Shipments.discard, pool="provider"),
+    _act(f"{SHIPMENT}/ready", Shipments.mark_ready),
     _act(f"{SHIPMENT}/dispatch", Shipments.dispatch),
     _act(f"{SHIPMENT}/collect", Shipments.collect),
     _act(f"{SHIPMENT}/deliver", Shipments.deliver),
