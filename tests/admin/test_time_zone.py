@@ -54,7 +54,7 @@ def test_an_order_falls_on_the_shops_day_everywhere(sydney, shop, owner):
         (date(2031, 3, 31), 0),
         (date(2031, 4, 1), 1),
     ]
-    assert "placed 2031-04-01 01:30 AEDT" in shop.orders.explain(order.id)
+    assert "placed Apr 1, 2031, 01:30 AEDT" in shop.orders.explain(order.id)
     assert "Apr 1, 2031, 01:30" in owner.open("/admin/orders?placed_from=2031-04-01").text
     assert "No orders found" in owner.open("/admin/orders?until=2031-03-31").text
     assert "Placed on 1 April 2031" in owner.open(f"/orders/{order.id}").text
