@@ -8,7 +8,7 @@ import httpx
 import msgspec
 import pytest
 
-from tests.storefront.visitor import EMAIL, PASSWORD, Visitor
+from tests.storefront.visitor import EMAIL, PASSWORD, Visitor, emailed_link
 from tests.support.accessibility import assert_accessible
 from tests.support.market import ADDRESS, units
 from tests.support.servers import serving
@@ -44,13 +44,15 @@ def test_every_page_is_accessible_and_fits_a_phone(market, shop, site, product, 
     order = market.buy({"S": 2}, customer_id=session.customer.id)
     market.ship(order)
     market.take_back(order, S=1)
+    shop.accounts.request_password_reset(EMAIL)
+    resetting, confirming = (emailed_link(shop, path) for path in ("/account/reset", "/account/verify"))
     page.set_viewport_size({"width": 360, "height": 740})
 
     check("/", "/products", "/search?q=zebra", "/collections", "/collections/coats", "/products/coat", "/nowhere")
-    check("/account/sign-in", "/account/register", "/account/forgot", "/account/reset", "/unsubscribe?token=x")
+    check("/account/sign-in", "/account/register", "/account/forgot", resetting, "/unsubscribe?token=x")
     check(f"/cart/resume?cart={shop.carts.create(lines=units(S=1)).id}")
     page.context.add_cookies([{"name": "tillwright_customer", "value": session.token, "url": site}])
-    check("/account", "/account/verify", "/account/details", "/account/addresses", "/account/addresses/edit")
+    check("/account", confirming, "/account/details", "/account/addresses", "/account/addresses/edit")
     check(f"/orders/{order.id}", f"/orders/{order.id}/return")
     cart = market.cart({"S": 1}, customer_id=session.customer.id)
     check(f"/cart/success?checkout={market.start(cart, customer_id=session.customer.id).id}")

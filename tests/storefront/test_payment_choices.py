@@ -52,7 +52,7 @@ def test_every_provider_that_is_ready_is_offered_in_its_own_words(market, shop, 
     assert "Pay with Wallet You pay on the next page. Cash on delivery Order now, and arrange" in text
     assert "Pay later Transfer it to account 123." in text and "Pay some day" not in text
     reviewing.submit("/checkout/review", payment_method="door")
-    assert "Please pay £10.00" in reviewing.text and "Payment Cash on delivery" in reviewing.text
+    assert "Please pay £10.00" in reviewing.text and "You chose “Cash on delivery”" in reviewing.text
     shop.jobs.run_due()
     (confirmation,) = shop.mail.list().items
     assert "Please pay £10.00" in confirmation.text
