@@ -34,6 +34,7 @@ def trade(market):
     shop.orders.cancel(packed.id, lines=units(C=1))
     shop.shipments.create(packed.id)
     manual = market.buy({"C": 1}, payment_method="manual", code=names["used_too"])
+    shop.jobs.run_due()
     names["abandoned"] = shop.checkout.abandon(market.start(market.cart({"D": 1})).id).id
     names["open"] = market.start(market.cart({"D": 2}, code="TEN", email="other@example.com")).id
     return names | {"returned": returned.id, "lost": lost.id, "packed": packed.id, "manual": manual.id}
@@ -161,7 +162,7 @@ CASES = {
     "authorization": (change("payments", "amount = amount + 1", "packed"), PACKED, "its payment is for"),
     "payment gone": ("DELETE FROM payments WHERE order_id = '{manual}'", MANUAL, "its payment is for 0"),
     "payment state": (change("payments", "state = 'captured'", "packed"), PACKED, "with 0 captures"),
-    "sent unpaid": (change("payments", "state = 'authorized'", "lost"), LOST, "never captured"),
+    "sent unpaid": (f"DELETE FROM {OPERATIONS} WHERE order_id = '{{lost}}'", LOST, "never captured"),
     "capture too large": (change(OPERATIONS, "amount = 9999", "lost", "kind = 'capture'"), LOST, "9999 was captured."),
     "capture too small": (change(OPERATIONS, "amount = 2000", "lost", "kind = 'capture'"), LOST, "no alert says"),
     "refund too large": (change(OPERATIONS, "amount = 9999", "lost", REFUNDS), LOST, "9999 refunded"),
@@ -171,6 +172,16 @@ CASES = {
         RETURNED,
         "more than once",
     ),
+    "refund's record gone": ("DELETE FROM refunds WHERE order_id = '{lost}'", LOST, "does not have"),
+    "refund below its credit": (change("refunds", "amount = amount - 1", "lost"), LOST, "calls for 1 more"),
+    "refund above its credit": (change("refunds", "amount = amount + 1", "lost"), LOST, "neither credited"),
+    "credited elsewhere": (edit("credits", "lines", "unsent", "with_shopper", "TRUE"), PACKED, "unsent units of C"),
+    "listed to ship": ("UPDATE order_status SET to_ship = TRUE WHERE number = 1004", MANUAL, "on: to_ship"),
+    "not listed to ship": ("UPDATE order_status SET to_ship = FALSE WHERE number = 1003", PACKED, "on: to_ship"),
+    "listed as owed": ("UPDATE order_status SET owed_back = TRUE WHERE number = 1001", RETURNED, "on: owed_back"),
+    "invoice gone": ("DELETE FROM documents WHERE kind = 'invoice'", MANUAL, "less its credit notes is 0"),
+    "credit note unissued": ("DELETE FROM documents WHERE kind = 'credit_note'", LOST, "the shop kept or is owed"),
+    "document for nothing": (change("documents", "credit_id = 'x'", "lost", "kind <> 'invoice'"), LOST, "for x"),
     "unreadable order": (f"UPDATE orders SET terms = '[' WHERE {THE_ORDER}", RETURNED, "cannot be read"),
     "unreadable credit": (change("credits", "lines = '[1]'", "lost"), LOST, "cannot be read"),
     "unreadable checkout": (f"UPDATE checkouts SET claims = 'null' WHERE {THE_CHECKOUT}", OPEN, "cannot be read"),

@@ -46,7 +46,7 @@ def _standing(row: Row) -> Iterator[Breach]:
     elif row.order_id != row.became:
         yield "payment_is_one_order", f"It names the order {row.order_id}, but became {row.became}."
     if row.state == "open" and row.check_at is None:
-        yield "payment_is_one_order", "It is open, but is never due to be checked with Stripe."
+        yield "payment_is_one_order", "It is open, but is never due to be checked with its provider."
     if not same_totals(row, row.terms.quote):
         yield "quote_is_charge", "Its totals differ from those of its quote."
 

@@ -1,89 +1,100 @@
-"""An order's credits, captures and refunds against what it cost."""
+"""An order's payments, captures and refunds against what it cost."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 from typing import get_args
 
-from tillwright.audit.faults import Breach, grouped
-from tillwright.orders import units
+from tillwright.audit.faults import Breach
+from tillwright.audit.figures import Figures
 from tillwright.orders.history import History
-from tillwright.payments.provider import PaymentState
+from tillwright.payments.provider import PaymentState, Provider
 from tillwright.payments.records import OperationKind, OperationState
-from tillwright.payments.stripe import amounts
-from tillwright.values.money import worth
 
 
-def breaches(history: History, alerts: Collection[str]) -> Iterator[Breach]:
-    for message in _charged(history, alerts):
+def breaches(
+    history: History, own: Figures, providers: Mapping[str, Provider], alerts: Collection[str]
+) -> Iterator[Breach]:
+    for message in _charged(history, own, alerts):
         yield "quote_is_charge", message
-    for message in chain(_credited_once(history), _credit_amounts(history), _payments(history)):
+    for message in chain(_payments(history, own, providers), _payouts(history, own), _replayed(history)):
         yield "money_adds_up", message
 
 
-def _charged(history: History, alerts: Collection[str]) -> Iterator[str]:
-    total = history.terms.quote.totals.total
-    if (asked := history.payments[0].amount if history.payments else 0) != total:
+def step_of(history: History, providers: Mapping[str, Provider]) -> int | None:
+    methods = {payment.method for payment in history.payments}
+    if not methods <= providers.keys():
+        return None
+    return max((providers[method].step(history.currency) for method in methods), default=1)
+
+
+def _charged(history: History, own: Figures, alerts: Collection[str]) -> Iterator[str]:
+    total, payments = history.terms.quote.totals.total, history.payments
+    if (asked := payments[0].amount if payments and total else 0) != total:
         yield f"Its total is {total}, but its payment is for {asked}."
+    # Staff know of a part payment that they recorded themselves. One at a provider has that provider's reference.
+    captured, promised = own.captured.total(), sum(refund.amount for refund in history.refunds)
+    is_short = own.due and any(payment.reference and payment.state == "captured" for payment in payments)
+    if (is_short or captured > own.cost + promised) and "payment_mismatch" not in alerts:
+        yield f"{captured} was captured and {own.cost + promised} was owed, and no alert says so."
+    on_invoice = any(payment.state == "pending" and not payment.reference for payment in payments)
+    if own.cost and own.due and not on_invoice and any(move.target == "shipped" for move in history.unit_changes):
+        yield f"Goods have left, but {own.due} was never captured, and no payment is awaited."
 
 
-def _credited_once(history: History) -> Iterator[str]:
-    credited: Counter[str] = Counter()
-    entries = ((credit.id, entry) for credit in history.credit_notes for entry in credit.lines)
-    for credit_id, entry in sorted(entries, key=lambda each: each[1].credited_before):
-        line, before = history.lines.get(entry.sku), credited[entry.sku]
-        if line is None or entry.quantity <= 0 or entry.credited_before != before:
-            yield f"Refund {credit_id} credits units of {entry.sku} that were not there to credit."
-        elif [entry.amount, entry.tax] != [
-            worth(c, line.quantity, before, entry.quantity) for c in (line.total, line.tax)
-        ]:
-            yield f"Refund {credit_id} does not credit {entry.sku} at what its units were worth."
-        credited[entry.sku] += entry.quantity
-    if not (credited or history.unit_changes):
-        return
-    waiting = units.by_line(history.within("open", "packed"))
-    given_up = units.by_line(history.within("canceled", "written_off"))
-    for sku, line in history.lines.items():
-        if credited[sku] > line.quantity - waiting[sku]:
-            yield f"{credited[sku]} of {sku} are credited, but only {line.quantity - waiting[sku]} can have been."
-        if credited[sku] < given_up[sku]:
-            yield f"{given_up[sku]} of {sku} are canceled or written off, but only {credited[sku]} are credited."
-
-
-def _credit_amounts(history: History) -> Iterator[str]:
-    if not history.credit_notes:
-        return
-    quote = history.terms.quote
-    if sum(credit.shipping for credit in history.credit_notes) > (quote.shipping.total if quote.shipping else 0):
-        yield "More shipping is credited than was charged."
-    for credit in history.credit_notes:
-        if min(credit.shipping, credit.goodwill) < 0:
-            yield f"Refund {credit.id} has parts that do not fit its amount."
-    given, due = (
-        sum(credit.amount for credit in history.credit_notes),
-        sum(credit.worth for credit in history.credit_notes),
-    )
-    # A credit falls short only by the odd units Stripe cannot move, or when there is no money left to draw on.
-    step = amounts.step(history.currency) if history.terms.payment_method == "stripe" else 1
-    capped = history.disputes or not (history.balance.money.refundable or history.balance.outstanding)
-    if given > due or (due - given >= step and not capped):
-        yield f"Its refunds come to {given}, but what they are for is worth {due}."
-
-
-def _payments(history: History) -> Iterator[str]:
-    of_payment = grouped(history.operations, "payment_id")
+def _payments(history: History, own: Figures, providers: Mapping[str, Provider]) -> Iterator[str]:
+    times = Counter(o.payment_id for o in history.operations if (o.kind, o.state) == ("capture", "succeeded"))
+    refunds = [o for o in history.operations if o.kind == "refund" and o.state in ("pending", "succeeded")]
     for payment in history.payments:
-        operations = of_payment.pop(payment.id, [])
-        captures = [o.amount for o in operations if (o.kind, o.state) == ("capture", "succeeded")]
-        refunded = sum(o.amount for o in operations if o.kind == "refund" and o.state in ("pending", "succeeded"))
-        if payment.state not in get_args(PaymentState) or len(captures) != (payment.state == "captured"):
-            yield f"Payment {payment.id} is {payment.state}, with {len(captures)} captures."
-        if sum(captures) > payment.amount:
-            yield f"Payment {payment.id} is for {payment.amount}, but {sum(captures)} was captured."
-        if refunded > sum(captures):
-            yield f"Payment {payment.id} had {sum(captures)} captured, but {refunded} refunded."
-    for operation in chain(*of_payment.values()):
-        yield f"Operation {operation.id} is on another order's payment."
+        captures, captured, provider = times[payment.id], own.captured[payment.id], providers.get(payment.method)
+        if provider is None or provider.capabilities.captures_again:
+            fits = payment.state == "authorized" or bool(captures) == (payment.state == "captured")
+        else:
+            fits = captures == (payment.state == "captured")
+        if not fits or payment.state not in get_args(PaymentState):
+            yield f"Payment {payment.id} is {payment.state}, with {captures} captures."
+        if captured > payment.amount:
+            yield f"Payment {payment.id} is for {payment.amount}, but {captured} was captured."
+        # A provider gives its refunds a reference, and knows nothing of one that staff paid in its place.
+        made = (o for o in refunds if o.payment_id == payment.id and (o.reference or not payment.reference))
+        if (refunded := sum(operation.amount for operation in made)) > captured:
+            yield f"Payment {payment.id} had {captured} captured, but {refunded} refunded."
     for operation in history.operations:
+        if all(payment.id != operation.payment_id for payment in history.payments):
+            yield f"Operation {operation.id} is on another order's payment."
         if operation.kind not in get_args(OperationKind) or operation.state not in get_args(OperationState):
             yield f"Operation {operation.id} is of an unknown kind or state."
+
+
+def _payouts(history: History, own: Figures) -> Iterator[str]:
+    failed = {operation.refund_id for operation in history.operations if operation.state == "failed"}
+    # A dispute holds payouts back, and they are made one at a time.
+    must_wait = history.disputes or any(operation.state == "unknown" for operation in history.operations)
+    for refund in history.refunds:
+        if (paid := own.paid_out[refund.id]) > refund.amount:
+            yield f"Refund {refund.id} is for {refund.amount}, but is paid out more than once: {paid} in all."
+        elif paid < refund.amount and own.owed_back and not must_wait and refund.id not in failed:
+            yield f"Refund {refund.id} should pay out {refund.amount}, but its operations come to {paid}."
+    for operation in history.operations:
+        if operation.kind == "refund" and all(refund.id != operation.refund_id for refund in history.refunds):
+            yield f"Operation {operation.id} pays out a refund that the order does not have."
+
+
+def _replayed(history: History) -> Iterator[str]:
+    """Follows the overpayment, or the debt, through each credit note and refund."""
+    captures = {o.id: o.amount for o in history.operations if (o.kind, o.state) == ("capture", "succeeded")}
+    notes, refunds = {note.id: note for note in history.credit_notes}, {r.id: r.amount for r in history.refunds}
+    disputed = sum(dispute.amount for dispute in history.disputes)  # the bank may have given this much back
+    cost = history.terms.quote.totals.total
+    over = -cost
+    for key in sorted({*captures, *notes, *refunds}, key=lambda key: key.partition("_")[2]):  # ids begin with the time
+        before, note = over, notes.get(key)
+        credited = note.amount if note else 0
+        cost -= credited
+        over += captures.get(key, 0) + credited - refunds.get(key, 0)
+        if note and note.goodwill and over > disputed:
+            yield f"Credit note {key} lowers the price by {note.goodwill}, though {over} was overpaid."
+        elif note and over > max(0, before):
+            yield f"Credit note {key} calls for {over - max(0, before)} more than its refund gives back."
+        elif cost and over < min(0, before):  # a provider's own refund cannot lower a price of nothing
+            yield f"Refund {key} gives back {min(0, before) - over} that was neither credited nor overpaid."

@@ -1,23 +1,26 @@
 """Each order against its digests, its checkout, its status row and everything recorded since."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 
 from sqlalchemy import Text, select, type_coerce
 
 from tillwright.after_sale.returns import records as returns
 from tillwright.alerts import alerts
-from tillwright.audit import money, units
+from tillwright.audit import credit_notes, figures, money, standing, units
 from tillwright.audit.coupons import Uses
+from tillwright.audit.documents import Register
 from tillwright.audit.faults import Breach, Pass, Promise, grouped, keys_of
 from tillwright.audit.quotes import quote_breaches, same_totals, totals_of
 from tillwright.audit.stock import moved_by
 from tillwright.checkout.records import checkouts
 from tillwright.fulfillment import shipments
-from tillwright.orders import loading, status
+from tillwright.orders import loading
 from tillwright.orders.history import History
 from tillwright.orders.place import digest
 from tillwright.orders.tables import order_status, orders
+from tillwright.payments.provider import Provider
 from tillwright.runtime.db import Row, Tx
 from tillwright.runtime.db.schema import among
 
@@ -35,7 +38,7 @@ _CHECKOUTS = select(_c.id, _c.state, _c.order_id, _c.ended_at, _c.claims, _c.ter
 _ALERTS = select(alerts.c.order_id, alerts.c.kind, alerts.c.resolved_at).where(among(alerts.c.order_id, "ids"))
 
 
-def examine(tx: Tx, ids: Sequence[str]) -> Iterator[tuple[str, Promise, str]]:
+def examine(providers: Mapping[str, Provider], tx: Tx, ids: Sequence[str]) -> Iterator[tuple[str, Promise, str]]:
     histories = loading.load_many(tx, ids)
     stored = {row.id: row for row in tx.all(_AS_STORED, ids=ids)}
     statuses = {row.number: row for row in tx.all(_STATUS, ids=ids)}
@@ -44,17 +47,19 @@ def examine(tx: Tx, ids: Sequence[str]) -> Iterator[tuple[str, Promise, str]]:
     sent = grouped(shipments.of_orders(tx, ids), "order_id")
     sent_back = grouped(returns.of_orders(tx, ids), "order_id")
     moved, uses = moved_by(tx, ids), Uses(tx, {history.checkout_id: history.terms.quote for history in histories})
+    register = Register(tx, ids)
     for history in histories:
-        checkout = started.get(history.checkout_id)
-        given_up = all(bucket == "canceled" for bucket, _, _ in +history.units())
+        checkout, own = started.get(history.checkout_id), figures.work_out(history)
         for promise, message in chain(
             _as_placed(history, stored[history.id]),
             _against_checkout(history, checkout, {row.sku for row in moved[history.id]}) if checkout else (),
-            _status(history, statuses.get(history.number), flags[history.id]),
+            standing.breaches(history, own, statuses.get(history.number), flags[history.id]),
             quote_breaches(history.terms.quote),
-            uses.breaches(history.checkout_id, holding=not given_up),
-            units.breaches(history, sent[history.id], sent_back[history.id], moved[history.id]),
-            money.breaches(history, {flag.kind for flag in flags[history.id]}),
+            uses.breaches(history.checkout_id, holding=own.buckets != {"canceled"}),
+            units.breaches(history, own, sent[history.id], sent_back[history.id], moved[history.id]),
+            credit_notes.breaches(history, own, money.step_of(history, providers)),
+            money.breaches(history, own, providers, {flag.kind for flag in flags[history.id]}),
+            register.breaches(history, own),
         ):
             yield history.id, promise, message
 
@@ -80,13 +85,5 @@ def _against_checkout(history: History, checkout: Row, tracked: set[str]) -> Ite
         yield "nothing_sold_twice", f"No stock of {sku} was ever committed to it."
 
 
-def _status(history: History, row: Row | None, flags: Sequence[Row]) -> Iterator[Breach]:
-    if row is None:
-        yield "order_never_changes", "It has no status row, so lists leave it out."
-    elif wrong := [name for name, value in status.derive(history).items() if getattr(row, name) != value]:
-        yield "order_never_changes", f"Its status row disagrees with its records on: {', '.join(wrong)}."
-    if history.needs_review and not any(flag.kind == "needs_review" and not flag.resolved_at for flag in flags):
-        yield "nothing_sold_twice", "It needs review, but no alert tells staff so."
-
-
-PASS = Pass("orders", "order", [keys_of(_o.id)], examine)
+def pass_for(providers: Mapping[str, Provider]) -> Pass:
+    return Pass("orders", "order", [keys_of(_o.id)], partial(examine, providers))

@@ -11,7 +11,6 @@ from tillwright.audit.faults import BATCH, Fault, Pass
 from tillwright.errors import Unavailable
 from tillwright.runtime.context import Context
 
-PASSES = (orders.PASS, checkouts.PASS, stock.PASS, coupons.PASS)
 MAX_LISTED = 10_000
 
 
@@ -32,7 +31,7 @@ def run(ctx: Context) -> Report:
 
 
 def find_faults(ctx: Context, checked: Counter[str]) -> Iterator[Fault]:
-    for each in PASSES:
+    for each in (orders.pass_for(ctx.providers), checkouts.PASS, stock.PASS, coupons.PASS):
         checked[each.counted_as], after = 0, ""
         while True:
             try:

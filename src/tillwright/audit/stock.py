@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, and_, bindparam, cast, exists, func, not_, or_, select
+from sqlalchemy import BigInteger, ColumnElement, and_, cast, exists, func, not_, or_, select
 
+from tillwright.audit import overselling
 from tillwright.audit.faults import Pass, Promise, grouped, keys_of
 from tillwright.checkout.records import checkouts
 from tillwright.inventory.movements import EFFECTS
@@ -16,10 +16,7 @@ from tillwright.runtime.db import Row, Tx
 from tillwright.runtime.db.schema import among
 
 _COUNTS = ("on_hand", "held", "committed")
-_COUNTED = ("adjust", "count")
-_BY_STAFF = (*_COUNTED, "transfer")
-# Movements are numbered as they are written, not as they commit, and one transaction's share a time.
-_OVERLAP = timedelta(minutes=5)
+_BY_STAFF = ("adjust", "count", "transfer")
 _m, _o, _c = movements.c, orders.c, checkouts.c
 
 
@@ -52,15 +49,6 @@ _MOVED_BY = (
     .where(among(_m.reference, "ids"))
     .group_by(_m.reference, _m.sku, _m.location, _m.kind)
 )
-_NEWEST_FIRST = (
-    select(_m.id, _m.kind, _m.at, (_m.on_hand - _m.held - _m.committed).label("freed"), _o.review_reasons, _c.claims)
-    .select_from(movements)
-    .outerjoin(orders, _o.id == _m.reference)
-    .outerjoin(checkouts, _c.id == func.coalesce(_o.checkout_id, _m.reference))
-    .where(_m.sku == bindparam("sku"), _m.location == bindparam("location"), _m.id < bindparam("before"))
-    .order_by(_m.id.desc())
-    .limit(200)
-)
 
 
 def moved_by(tx: Tx, references: Sequence[str]) -> defaultdict[str, list[Row]]:
@@ -75,44 +63,22 @@ def examine(tx: Tx, skus: Sequence[str]) -> Iterator[tuple[str, Promise, str]]:
 
 def _findings(tx: Tx, skus: Sequence[str]) -> Iterator[tuple[str, str]]:
     counted, summed = ({(row.sku, row.location): row for row in tx.all(each, skus=skus)} for each in (_LEVELS, _SUMS))
+    short: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for sku, location in sorted(counted.keys() | summed.keys()):
         has, should = ([getattr(rows.get((sku, location)), name, 0) for name in _COUNTS] for rows in (counted, summed))
         for name, count, total in zip(_COUNTS, has, should, strict=True):
             if count != total:
                 yield sku, f"At {location}, {name} is {count}, but its movements sum to {total}."
         on_hand, held, committed = should
-        if oversold := _oversold(tx, sku, location, held + committed - on_hand):
-            yield sku, f"At {location}, {oversold} more were sold than were there."
+        short[sku][location] = held + committed - on_hand
+    for sku, by_location in short.items():
+        yield from ((sku, message) for message in overselling.findings(tx, sku, by_location))
     for row in tx.all(_UNLIKE_KIND, skus=skus):
         yield row.sku, f"Movement {row.id} does not do what a {row.kind!r} does."
     for row in tx.all(_HELD_BY_NOBODY, skus=skus):
         yield row.sku, f"{row.held} are held by {row.reference}, which is no checkout."
     for row in tx.all(_FOR_NO_ORDER, skus=skus):
         yield row.sku, f"Movement {row.id} is for {row.reference}, which is no order."
-
-
-def _oversold(tx: Tx, sku: str, location: str, short: int) -> int:
-    """How much of a shortfall nothing excuses, going back to when the location last had enough."""
-    unexplained, before, since = short, 2**63 - 1, tx.now
-    while unexplained > 0 and (rows := tx.all(_NEWEST_FIRST, sku=sku, location=location, before=before)):
-        for row in rows:
-            if short > 0:
-                since = row.at
-            elif row.at < since - _OVERLAP:
-                return max(0, unexplained)
-            if row.freed < 0 and _may_go_short(sku, row):
-                unexplained += row.freed
-            short += row.freed
-        before = rows[-1].id
-    return max(0, unexplained)
-
-
-def _may_go_short(sku: str, movement: Row) -> bool:
-    if movement.kind in _COUNTED or movement.review_reasons:
-        return True
-    if movement.claims is None:  # cleaned up, and with it whether this was a backorder
-        return movement.review_reasons is not None
-    return sku in movement.claims.backorderable
 
 
 PASS = Pass("skus", "stock", [keys_of(stock.c.sku), keys_of(_m.sku)], examine)

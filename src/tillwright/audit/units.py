@@ -7,10 +7,10 @@ from typing import get_args
 
 from tillwright.after_sale.returns.records import ReturnState, StoredReturn
 from tillwright.audit.faults import Breach, differences, grouped
+from tillwright.audit.figures import Figures, by_sku
 from tillwright.fulfillment.shipments import UNSENT, Shipment, ShipmentState
-from tillwright.orders import units
 from tillwright.orders.history import History
-from tillwright.orders.records import Bucket, Portion, UnitChange
+from tillwright.orders.records import Bucket, UnitChange
 from tillwright.runtime.db import Row
 
 _BUCKETS = frozenset(get_args(Bucket))
@@ -19,9 +19,9 @@ _INSPECTED = ("inspected", "refunded", "exchanged", "closed")
 
 
 def breaches(
-    history: History, shipments: Sequence[Shipment], returns: Sequence[StoredReturn], moved: Sequence[Row]
+    history: History, own: Figures, shipments: Sequence[Shipment], returns: Sequence[StoredReturn], moved: Sequence[Row]
 ) -> Iterator[Breach]:
-    for message in _against_stock(history, shipments, returns, moved):
+    for message in _against_stock(history, own, shipments, returns, moved):
         yield "nothing_sold_twice", message
     by_reference = grouped(history.unit_changes, "reference")
     for message in chain(
@@ -33,7 +33,7 @@ def breaches(
 
 
 def _conserved(history: History, references: set[str]) -> Iterator[str]:
-    units = Counter({("open", sku, sku): line.quantity for sku, line in history.lines.items()})
+    units = Counter({("open", line.id, line.sku): line.quantity for line in history.lines.values()})
     for move in history.unit_changes:
         what = f"Its ledger moves {move.quantity} of {move.sku} from {move.source} to {move.target}"
         if not (0 < move.quantity <= units[move.source, move.line, move.sku] and move.target in _BUCKETS):
@@ -45,8 +45,7 @@ def _conserved(history: History, references: set[str]) -> Iterator[str]:
 
 
 def _between(moves: Iterable[UnitChange], sources: Sequence[str], target: str) -> Counter[str]:
-    chosen = (move for move in moves if move.target == target and move.source in sources)
-    return units.count(Portion(move.line, move.sku, move.quantity) for move in chosen)
+    return by_sku(move for move in moves if move.target == target and move.source in sources)
 
 
 def _left_in(moves: Iterable[UnitChange], bucket: str) -> Counter[str]:
@@ -57,7 +56,7 @@ def _left_in(moves: Iterable[UnitChange], bucket: str) -> Counter[str]:
 
 
 def _against_stock(
-    history: History, shipments: Sequence[Shipment], returns: Sequence[StoredReturn], moved: Sequence[Row]
+    history: History, own: Figures, shipments: Sequence[Shipment], returns: Sequence[StoredReturn], moved: Sequence[Row]
 ) -> Iterator[str]:
     """Only SKUs whose stock is tracked have movements."""
     committed: Counter[str] = Counter()
@@ -70,12 +69,15 @@ def _against_stock(
             of_kind[row.kind][row.sku] += row.quantity
         if row.held:
             yield f"It holds {row.held} of {row.sku}, as only a checkout may."
+    unsent: Counter[str] = Counter()
+    for (bucket, _, sku), quantity in own.places.items():
+        unsent[sku] += quantity if bucket in ("open", "packed") else 0
     restocked = (finding for each in returns for finding in each.findings if finding.outcome == "restock")
     for what, found, expected in (
-        ("Units committed", committed, units.count(history.within("open", "packed"))),
+        ("Units committed", committed, unsent),
         ("Units taken from stock", of_kind["dispatch"], _between(history.unit_changes, ("open", "packed"), "shipped")),
         ("Units written off", of_kind["write_off"], _between(history.unit_changes, ("shipped",), "lost")),
-        ("Units restocked", of_kind["restock"], units.count(restocked)),
+        ("Units restocked", of_kind["restock"], by_sku(restocked)),
     ):
         yield from differences(what, found, {sku: units for sku, units in expected.items() if sku in committed})
     for shipment in shipments:
@@ -94,15 +96,15 @@ def _shipment(shipment: Shipment, moves: Sequence[UnitChange]) -> Iterator[str]:
         ("sent", _between(moves, ("packed",), "shipped"), ("dispatched", "delivered", "lost")),
         ("lost", _between(moves, ("shipped",), "lost"), ("lost",)),
     ):
-        expected = units.count(shipment.lines if shipment.state in states else ())
+        expected = by_sku(shipment.lines if shipment.state in states else ())
         yield from differences(f"Shipment {shipment.id} is {shipment.state}. Units {what}", found, expected)
 
 
 def _return(history: History, returned: StoredReturn, moves: Sequence[UnitChange]) -> Iterator[str]:
-    name, lines, inspected = f"Return {returned.id}", units.count(returned.lines), returned.state in _INSPECTED
+    name, lines, inspected = f"Return {returned.id}", by_sku(returned.lines), returned.state in _INSPECTED
     if returned.state not in get_args(ReturnState):
         yield f"{name} has the unknown state {returned.state!r}."
-    arrived = units.count(finding for finding in returned.findings if finding.outcome != "missing")
+    arrived = by_sku(finding for finding in returned.findings if finding.outcome != "missing")
     for what, found, expected in (
         ("asked for", _between(moves, ("shipped",), "returning"), lines),
         (
@@ -110,7 +112,7 @@ def _return(history: History, returned: StoredReturn, moves: Sequence[UnitChange
             _left_in(moves, "returning"),
             Counter() if inspected or returned.state == "rejected" else lines,
         ),
-        ("inspected", units.count(returned.findings), lines if inspected else Counter()),
+        ("inspected", by_sku(returned.findings), lines if inspected else Counter()),
         ("taken back", _between(moves, ("returning",), "returned"), arrived),
     ):
         yield from differences(f"{name} is {returned.state}. Units {what}", found, expected)
