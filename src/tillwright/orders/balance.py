@@ -85,7 +85,9 @@ class Balance:
     @property
     def kept(self) -> int:
         """Received, and neither promised back nor charged back. An open dispute takes none of it."""
-        return max(0, self.received() - self.charged_back() - sum(map(self.unpaid, self.refunds)))
+        # A refund that failed is set against whatever is still to be paid.
+        promised = min(sum(map(self.unpaid, self.refunds)), max(0, self.received() - self.total))
+        return max(0, self.received() - self.charged_back() - promised)
 
     @property
     def overpaid(self) -> int:

@@ -1,0 +1,28 @@
+"""Rare orders of events that the simulation came upon."""
+
+import pytest
+
+
+@pytest.fixture
+def order(market):
+    market.product("A", 1000)
+    yield market.buy({"A": 3})
+    assert market.shop.audit.run().faults == []
+
+
+def hear(market, order):
+    market.clock.advance(minutes=5)
+    market.shop.jobs.reconcile()
+    return market.order(order)
+
+
+def test_canceling_gives_everything_back_after_a_refund_failed_on_a_part_paid_order(market, order):
+    dashboard, intent = market.sandbox.dashboard, order.payments[0].reference
+    dashboard.capture(intent, 1000)
+    refund = dashboard.refund(intent, 400)
+    assert hear(market, order).money.total == 2600
+    dashboard.fail_refund(refund["id"])
+    assert hear(market, order).money.outstanding == 1600
+    market.shop.orders.cancel(order.id)
+    money = market.order(order).money
+    assert (money.total, money.refunded, money.owed_back) == (0, 1000, 0)
