@@ -26,3 +26,17 @@ def test_canceling_gives_everything_back_after_a_refund_failed_on_a_part_paid_or
     market.shop.orders.cancel(order.id)
     money = market.order(order).money
     assert (money.total, money.refunded, money.owed_back) == (0, 1000, 0)
+
+
+def test_staff_are_told_when_a_refund_they_paid_themselves_is_also_made_at_the_provider(market, order):
+    dashboard, intent = market.sandbox.dashboard, order.payments[0].reference
+    market.ship(order)
+    refund = market.refund(order, amount=500)
+    dashboard.fail_refund(market.order(order).operations[-1].reference)
+    hear(market, order)
+    market.shop.refunds.mark_paid(refund.id)
+    assert market.alerts() == []
+    dashboard.refund(intent)
+    assert hear(market, order).money.refunded == 3500
+    (alert,) = market.shop.alerts.list().items
+    assert alert.kind == "payment_mismatch" and "£5.00 more" in alert.message

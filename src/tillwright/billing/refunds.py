@@ -43,6 +43,9 @@ def record(order: Writer, payment: Payment, remote: RemoteRefund) -> None:
             return
         refund_id = _account_for(order, payment, remote.amount)
         operation = order.add_operation("refund", payment, remote.amount, "unknown", refund_id=refund_id)
+        if (too_much := -history.balance.received()) > 0:  # the provider cannot know what staff paid back themselves
+            message = f"With a refund made at {order.provider(payment).label}, the shopper has had"
+            order.alert("payment_mismatch", f"{message} {order.money(too_much)} more than they paid.", refund_id)
     # One with no reference is news even if marked failed: another attempt under its key got through.
     if operation.reference and _PROGRESS.index(remote.state) <= _PROGRESS.index(operation.state):
         return
