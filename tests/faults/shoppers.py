@@ -2,15 +2,18 @@
 
 from contextlib import suppress
 
-from tests.faults.world import SKUS
+from tests.faults.world import CURRENCIES, SKUS
 from tests.support.market import ADDRESS, key
 from tillwright.errors import Unavailable
 from tillwright.sandbox.stripe.cards import CARDS, GOOD_CARD
 
+# iDEAL cannot be held, and MobilePay cannot be captured in part.
+OTHER_METHODS = {"GBP": ("klarna", "paypal"), "EUR": ("ideal", "ideal", "mobilepay", "mobilepay", "bancontact")}
+
 
 def fill_cart(world):
     lines = world.some((sku, 4) for sku in world.random.sample(SKUS, 3))
-    cart = world.shop.carts.create(lines=lines)
+    cart = world.shop.carts.create(lines=lines, currency=world.pick(CURRENCIES))
     email = f"shopper{world.random.randrange(40)}@example.com"
     world.shop.carts.update(cart.id, {"email": email, "shipping_address": ADDRESS, "shipping_method": "post"})
     world.carts.append((cart.id, None))
@@ -73,6 +76,8 @@ def pay(world):
         return False
     world.checkouts.remove(checkout)
     card = GOOD_CARD if world.chance(0.6) else world.pick(CARDS)
+    if world.chance(0.25):
+        card = world.pick(OTHER_METHODS[checkout.currency])
     session = world.sandbox.pay(checkout.payment_url, card)
     # Paying twice gives the first payment again, whose amount can no longer be what goes wrong.
     again = checkout.id in world.paid

@@ -2,8 +2,15 @@
 
 from collections import Counter
 
-from tests.faults.world import LOCATIONS, SKUS
+from tests.faults.world import COUNTED, LOCATIONS
 from tests.support.market import key
+
+PLACES = {
+    "unsent": ("open", "packed"),
+    "with_shopper": ("shipped",),
+    "lost": ("lost",),
+    "on_return": ("returning", "returned"),
+}
 
 
 def on_an_order(action):
@@ -56,11 +63,19 @@ def cancel(world, order):
     return perhaps_twice(world, world.shop.orders.cancel, order.id, lines=lines if world.chance(0.6) else None)
 
 
+def placed_units(world, order):
+    """Refund lines that say where their units are."""
+    found = [line | {"where": where} for where, buckets in PLACES.items() for line in units_in(world, order, *buckets)]
+    return world.random.sample(found, min(len(found), world.random.randint(1, 2)))
+
+
 @on_an_order
 def refund(world, order):
     what = world.pick(
         [
             {"lines": world.some((line.sku, line.quantity - line.credited) for line in order.lines)},
+            {"lines": placed_units(world, order)},
+            {"lines": placed_units(world, order), "amount": world.random.randint(1, 200)},
             {"amount": world.random.randint(1, order.money.refundable + 1)},
             {"shipping": True},
         ]
@@ -69,9 +84,27 @@ def refund(world, order):
 
 
 @on_an_order
+def refund_early(world, order):
+    """By line, of units whose return has yet to be settled."""
+    if not (back := world.pick(r for r in order.returns if r.state in ("requested", "received", "inspected"))):
+        return False
+    where = {"where": "on_return"} if world.chance(0.5) else {}
+    lines = [line | where for line in world.some((portion.sku, portion.quantity) for portion in back.lines)]
+    return perhaps_twice(world, world.shop.refunds.create, order.id, lines=lines)
+
+
+@on_an_order
+def give_overpayment(world, order):
+    if not (owed := order.money.owed_back):
+        return False
+    amount = world.pick([owed, owed, world.random.randint(1, owed), owed + 100])
+    return perhaps_twice(world, world.shop.refunds.create, order.id, amount=amount)
+
+
+@on_an_order
 def reissue_refund(world, order):
-    failed = world.pick(refund for refund in order.refunds if refund.state == "failed")
-    return bool(failed) and world.shop.refunds.reissue(failed.id)
+    refunds, failed = world.shop.refunds, world.pick(each for each in order.refunds if each.state == "failed")
+    return bool(failed) and (refunds.reissue if world.chance(0.8) else refunds.mark_paid)(failed.id)
 
 
 @on_an_order
@@ -83,8 +116,17 @@ def take_payment(world, order):
 
 
 @on_an_order
+def record_amount(world, order):
+    """Part of what is owed, all of it, or too much."""
+    if not ((owed := order.money.outstanding) or world.chance(0.1)):
+        return False
+    amount = world.pick([world.random.randint(1, owed + 1), owed or 1, owed + world.random.randint(1, 2000)])
+    return perhaps_twice(world, world.shop.orders.mark_paid, order.id, amount=amount)
+
+
+@on_an_order
 def review(world, order):
-    return order.needs_review and world.shop.orders.resolve_review(order.id, world.pick(["accept", "cancel"]))
+    return order.needs_review and world.shop.orders.resolve_review(order.id, world.pick(["accept", "accept", "cancel"]))
 
 
 def findings(world, lines):
@@ -125,10 +167,21 @@ def move_return(world, order):
 
 
 def count_stock(world):
-    sku, location = world.pick(SKUS), world.pick(LOCATIONS)
+    sku, location = world.pick(COUNTED), world.pick(LOCATIONS)
     level = world.shop.skus.get(sku).locations[location]
     spare = world.random.randint(-2, 2 if sku.startswith(("RARE", "SOON")) else 25)
     world.shop.skus.adjust_stock(sku, location=location, on_hand=max(0, level.held + level.committed + spare))
+
+
+def move_stock(world):
+    """By a transfer, or by two entries that may leave one location short."""
+    sku, quantity = world.pick(COUNTED), world.random.randint(1, 4)
+    source, target = world.random.sample(LOCATIONS, 2)
+    if world.chance(0.5):
+        world.shop.skus.transfer_stock(sku, from_location=source, to_location=target, quantity=quantity)
+    else:
+        world.shop.skus.adjust_stock(sku, location=source, change=-quantity)
+        world.shop.skus.adjust_stock(sku, location=target, change=quantity)
 
 
 def change_offers(world):
@@ -148,13 +201,17 @@ ACTIONS = {
     pack: 10,
     move_parcel: 28,
     cancel: 3,
-    refund: 4,
+    refund: 5,
+    refund_early: 6,
+    give_overpayment: 5,
     reissue_refund: 4,
+    record_amount: 2,
     take_payment: 2,
     review: 10,
     open_return: 10,
     move_return: 40,
     count_stock: 4,
+    move_stock: 1,
     change_offers: 1,
     change_settings: 0.5,
 }

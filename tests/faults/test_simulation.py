@@ -9,7 +9,8 @@ def test_a_shop_among_faults_settles_to_agree_with_the_sandbox(database_url):
     _, verdict = simulate(database_url, seed=2, operations=600)  # a seed that meets each of these so soon
     assert verdict.problems == []
     webhooks = [f"webhook attempts: {fate}" for fate in ("drop", "hold", "repeat")]
-    for figure in ("payments with one order", "our balance", "API calls: lose_reply", *webhooks):
+    money = ("our balance, GBP", "our balance, EUR", "orders with several payments", "refunds: overpayment")
+    for figure in ("payments with one order", "API calls: lose_reply", *money, *webhooks):
         assert verdict.figures[figure] > 0, figure
 
 

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from tests.faults.world import LOCATIONS, SKUS
+from tests.faults.world import COUNTED, LOCATIONS
 
 FAULT_RATE = 0.12
 
@@ -25,6 +25,14 @@ def dashboard_capture(world, dashboard, intent):
     dashboard.capture(intent, part_or_all(world))
 
 
+def capture_too_much(world):
+    """The whole authorization, after some of the order was canceled."""
+    order = world.order()
+    if not (order and order.money.total < order.totals.total and order.payments[0].state == "authorized"):
+        return False
+    return world.sandbox.dashboard.capture(order.payments[0].reference)
+
+
 @on_a_payment
 def dashboard_void(world, dashboard, intent):
     world.pick([dashboard.void, dashboard.lapse])(intent)
@@ -37,17 +45,28 @@ def dashboard_refund(world, dashboard, intent):
 
 @on_a_payment
 def dispute(world, dashboard, intent):
-    dashboard.dispute(intent, part_or_all(world))
+    dashboard.dispute(intent, part_or_all(world), inquiry=world.chance(0.5))
 
 
 def bank_decides(world):
-    """A dispute ends, or a refund bounces."""
+    """A dispute moves on or ends, or a refund bounces."""
     if not (order := world.order()):
         return False
-    if open_dispute := world.pick(each for each in order.disputes if each.state == "open"):
-        return world.sandbox.dashboard.close_dispute(open_dispute.id, won=world.chance(0.5))
+    if disputed := world.pick(each for each in order.disputes if each.state == "open" or world.chance(0.3)):
+        if disputed.state == "open" and world.chance(0.5):
+            return world.sandbox.dashboard.close_dispute(disputed.id, won=world.chance(0.5))
+        if disputed.stage != "inquiry" and disputed.state == "open":
+            world.sandbox.dashboard.move_dispute(disputed.id, "under_review")
+        status = "needs_response" if disputed.stage == "inquiry" else "appeal_needs_response"
+        return world.sandbox.dashboard.move_dispute(disputed.id, status)
     refund = world.pick(each.reference for each in order.operations if each.reference and each.state != "failed")
     return bool(refund) and world.sandbox.dashboard.fail_refund(refund)
+
+
+def saved_error(world):
+    """Stripe answers 500, before or after acting, and gives that answer again to the same key for a day."""
+    call = world.pick(["POST */capture", "POST */cancel", "POST */refunds"])
+    world.sandbox.faults.next(call, world.pick(["500", "500_after"]))
 
 
 def deliver_webhooks(world):
@@ -66,7 +85,7 @@ def time_passes(world):
         if world.chance(0.25):  # long enough for holds to be released unconfirmed
             world.stripe_clock.advance(hours=3)
             run_jobs(world)
-            for sku in world.random.sample(SKUS, 6):  # and for their stock to go elsewhere
+            for sku in world.random.sample(COUNTED, 5):  # and for their stock to go elsewhere
                 for location in LOCATIONS:
                     world.shop.skus.adjust_stock(sku, location=location, on_hand=0)
         if not world.outage:
@@ -101,10 +120,12 @@ def usual_faults(world):
 
 ACTIONS = {
     dashboard_capture: 1,
+    capture_too_much: 6,
     dashboard_void: 0.6,
     dashboard_refund: 1.2,
-    dispute: 0.6,
-    bank_decides: 3,
+    dispute: 0.8,
+    bank_decides: 4,
+    saved_error: 0.5,
     deliver_webhooks: 4,
     run_jobs: 2,
     time_passes: 6,

@@ -24,7 +24,9 @@ CATALOG = {
     "TICKET": (2500, {"requires_shipping": False}),
 }
 SKUS = [f"{product}-{size}" for product in CATALOG for size in "SL"]
+COUNTED = [sku for sku in SKUS if CATALOG[sku[:-2]][1].get("track_inventory", True)]
 LOCATIONS = ("main", "north")
+CURRENCIES = ("GBP", "EUR")
 _RECENT_ORDERS = select(orders.c.id).order_by(orders.c.number.desc()).limit(12)
 _CALLS = frozenset({"create_session", "session", "close_session", "payment", "capture", "void", "refund"})
 
@@ -66,16 +68,17 @@ class World:
     def _stock_up(self, market):
         shop = self.shop
         shop.locations.create({"code": "north", "name": "North"})
-        shop.shipping_methods.update("post", {"prices": {"GBP": 395}})
+        shop.shipping_methods.update("post", {"prices": dict.fromkeys(CURRENCIES, 395)})
         shop.tax_rates.create({"name": "VAT", "country": "GB", "percent": "20"})
         for name, (price, fields) in CATALOG.items():
-            usual = {"prices": {"GBP": price}, "stock": dict.fromkeys(LOCATIONS, 1 if name in ("RARE", "SOON") else 9)}
+            stock = dict.fromkeys(LOCATIONS, 1 if name in ("RARE", "SOON") else 9)
+            usual = {"prices": dict.fromkeys(CURRENCIES, price), "stock": stock}
             variants = [{"sku": f"{name}-{size}", "options": {"Size": size}} | usual | fields for size in "SL"]
             shop.products.create({"title": name, "variants": variants})
         market.promotion(buy=2, get=1, skus=["PEN-S", "PEN-L"])
         market.promotion(code="ONCE", percent="15", max_uses_per_customer=1)
         market.promotion(code="SHIP", applies_to="shipping", percent="100")
-        self.limited = market.promotion(code="FEW", amounts={"GBP": 1000}, max_uses=3).id
+        self.limited = market.promotion(code="FEW", amounts=dict.fromkeys(CURRENCIES, 1000), max_uses=3).id
         self.batch = market.promotion(requires_code=True, percent="33").id
         self.codes = deque(shop.promotions.generate_codes(self.batch, count=1), maxlen=2)
         self.customers = [shop.customers.create({"email": f"customer{n}@example.com"}).id for n in range(5)]
