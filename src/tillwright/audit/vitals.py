@@ -73,7 +73,7 @@ def read(tx: Tx) -> list[Vital]:
         Vital("paid_without_order", "Payments flagged as having no order", flagged["payment_without_order"]),
         Vital("alerts_open", "Alerts that staff have yet to resolve", flagged, "kind"),
         Vital("checkouts_open", "Checkouts holding stock", tx.scalar(_OPEN_CHECKOUTS)),
-        Vital("operations_unanswered", "Captures, voids and refunds awaiting their provider's answer", tx.scalar(_UNANSWERED)),
+        Vital("operations_unanswered", "Captures, voids and refunds awaiting an answer", tx.scalar(_UNANSWERED)),
         Vital("outbox_age_seconds", "How long the oldest due task or event has waited", waiting),
         Vital("outbox_dead_tasks", "Tasks that failed every attempt, or were refused for good", tx.scalar(_DEAD)),
         Vital("subscribers_failing", "Subscribers stopped at an event", failing),
