@@ -21,7 +21,7 @@ from tillwright.web.admin.submissions import Done
 
 
 def order_list(office: Office) -> Reply:
-    states = {"": "Any"} | {state: wording.label(state) for state in get_args(State)}
+    states = {"": "Any"} | {state: wording.label(state) for state in get_args(State)} | {"paid": "Nothing sent yet"}
     parts = [
         optional("q", "Number, email or name"),
         choice("state", "Status", states),
