@@ -25,6 +25,8 @@ _ADDRESSES: dict[str, Callable[[Stage], tuple[object, ...]]] = {
     "/search?q=s": lambda s: (),
     "/cart/resume?cart={}": lambda s: (s.buyer.cart().id,),
     "/cart/success?checkout={}": lambda s: (s.paid_checkout(),),
+    "/account/reset?token={}": lambda s: (s.emailed_token(s.rule("customers"), "reset"),),
+    "/account/verify?token={}": lambda s: (s.emailed_token(s.a_customer.id, "verify"),),
     "/orders/{}": lambda s: (s.an_order,),
     "/orders/{}/return": lambda s: (s.an_order,),
     "/orders/{}/documents/{}": lambda s: (s.an_order, s.a_document),

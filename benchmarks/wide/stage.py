@@ -102,7 +102,9 @@ class Stage:
         return _key_of(getattr(self.shop, group).create(self.new_rule(group)))
 
     def customer(self) -> Any:
-        return self.shop.accounts.register(self.email(), PASSWORD).customer
+        """Verified, since minting a session for an account that is not takes its password away."""
+        customer_id = self.shop.accounts.register(self.email(), PASSWORD).customer.id
+        return self.shop.accounts.verify_email(customer_id, self.emailed_token(customer_id, "verify"))
 
     def emailed_token(self, customer_id: str, purpose: tokens.Purpose) -> str:
         customer = self.shop.customers.get(customer_id)
