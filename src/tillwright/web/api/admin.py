@@ -32,7 +32,7 @@ _act = partial(Endpoint, "POST", pool="provider")
 ENDPOINTS = (
     Endpoint("GET", f"{ROOT}/shop", Profile.get, needs="manage"),
     Endpoint("PATCH", f"{ROOT}/shop", Profile.update, needs="manage"),
-    Endpoint("GET", f"{ROOT}/shop/payment-methods", Profile.payment_methods, needs="manage"),
+    Endpoint("GET", f"{ROOT}/shop/payment-methods", Profile.payment_methods),
     Endpoint("GET", f"{ROOT}/locations", Locations.list),
     Endpoint("POST", f"{ROOT}/locations", Locations.create, creates=True),
     Endpoint("PATCH", ROOT + "/locations/{code}", Locations.update),
