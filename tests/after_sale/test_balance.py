@@ -163,3 +163,10 @@ def test_what_had_to_be_captured_in_excess_goes_back_the_way_it_came(market, pai
     market.shop.orders.mark_paid(paid.id, amount=2990)
     market.ship(paid)
     assert (balance(market), market.order(paid).money.owed_back) == (10, 0)
+
+
+def test_goodwill_on_a_part_paid_order_lowers_what_is_outstanding_first(market):
+    order = on_invoice(market)
+    market.shop.orders.mark_paid(order.id, amount=5000)
+    assert [market.refund(order, amount=150).paid_out for _ in range(2)] == [0, 105]
+    assert (market.order(order).state, market.order(order).money.refunded) == ("paid", 105)

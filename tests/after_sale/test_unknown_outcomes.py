@@ -114,6 +114,7 @@ def test_a_failed_refund_is_not_reissued_once_the_money_has_gone_back_another_wa
         market.shop.refunds.reissue(refund.id)
     with refused("exceeds_refundable"):
         market.shop.refunds.mark_paid(refund.id)
+    assert (market.shop.refunds.get(refund.id).state, market.alerts()) == ("succeeded", [])
 
 
 @pytest.mark.both_databases

@@ -63,3 +63,18 @@ def test_staff_are_told_of_a_credit_note_that_gave_back_an_overpayment(old, requ
     shop = request.getfixturevalue("shop")
     alerts = shop.alerts.for_order(shop.refunds.get(old.known["failed refund"]).order_id)
     assert ["Do not refund it again" in a.message for a in alerts if a.kind == "payment_mismatch"] == [True]
+
+
+def test_a_credit_note_that_was_capped_at_a_part_capture_is_made_whole(old, request):
+    of_order = "order_id = (SELECT order_id FROM credits WHERE id = '{refund}')"
+    change(
+        old,
+        "UPDATE credits SET amount = 100, paid_out = 100 WHERE id = '{refund}'",
+        f"UPDATE payment_operations SET amount = 100, state = 'succeeded' WHERE {of_order}",
+    )
+    shop = request.getfixturevalue("shop")
+    shop.jobs.run_due()
+    order = shop.orders.get(shop.refunds.get(old.known["failed refund"]).order_id)
+    worth = order.refunds[0].lines[0].amount
+    assert order.money.outstanding == order.totals.total - worth
+    assert [each.total for each in shop.invoices.for_order(order.id)] == [order.totals.total, 100, worth - 100]

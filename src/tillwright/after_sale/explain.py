@@ -102,11 +102,11 @@ def _money(history: History, zone: tzinfo) -> Iterator[_Entry]:
                 )
     for dispute in history.disputes:
         yield f"Dispute {dispute.id}: {dispute.state}", dispute.amount
-    money = history.balance.money
+    balance, money = history.balance, history.balance.money
     yield "Kept by the shop", money.captured - money.refunded - money.disputed
-    if unpaid := sum(map(history.balance.unpaid, history.refunds)):
+    if unpaid := sum(balance.unpaid(refund) for refund in history.refunds if not balance.is_overtaken(refund)):
         yield "Promised back but not paid", unpaid
-    if history.balance.overpaid:
-        yield "Overpaid, and owed back", history.balance.overpaid
+    if balance.overpaid:
+        yield "Overpaid, and owed back", balance.overpaid
     yield "Still to be collected", money.outstanding
     yield "Still refundable", money.refundable

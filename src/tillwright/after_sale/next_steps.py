@@ -63,6 +63,8 @@ def settled_alerts(history: History) -> list[alerts.Kind]:
         kinds += ("needs_review", "review_deadline")
     if not history.balance.outstanding:
         kinds += ("authorization_lost", "capture_failed", "payment_overdue")
+    if history.refunds and not (history.balance.owed_back or history.balance.charged_back()):
+        kinds.append("refund_failed")
     if not history.within("lost"):
         kinds.append("parcel_lost")
     if not history.within("open", "packed"):

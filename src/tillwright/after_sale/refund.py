@@ -102,8 +102,8 @@ def mark_paid(ctx: Context, refund_id: str, *, note: Label | None = None) -> Ref
 
 
 def _if_failed(history: History, refund_id: str) -> StoredRefund | None:
-    refund = history.refund(refund_id)
-    return refund if refund and history.balance.progress(refund).state == "failed" else None
+    refund, balance = history.refund(refund_id), history.balance
+    return refund if refund and (balance.progress(refund).state == "failed" or balance.is_overtaken(refund)) else None
 
 
 def _plan(

@@ -64,7 +64,8 @@ def draft(
         raise too_much(history)
     goodwill = max(0, amount - balance.overpaid)
     figures = (lines, carriage, goodwill, due + goodwill)
-    return Draft(CreditNote(new_id("ref"), history.id, kind, *figures, reason, cause, ctx.clock()), for_units + amount)
+    note = CreditNote(new_id("ref"), history.id, kind, *figures, reason, cause, ctx.clock())
+    return Draft(note, max(0, due + amount - balance.outstanding))  # what the shopper still owes is lowered first
 
 
 def issue(order: Writer, drafted: Draft) -> None:

@@ -111,14 +111,18 @@ class Balance:
     def refundable(self) -> int:
         return min(self.kept, sum(map(self.room, self.payments)))
 
+    def is_overtaken(self, refund: StoredRefund) -> bool:
+        """Whether a larger refund made at the provider has left nothing of it to pay."""
+        return bool(self.unpaid(refund)) and not (self.owed_back or self.charged_back())
+
     def progress(self, refund: StoredRefund) -> Progress:
-        payouts, unpaid = self.payouts(refund), self.unpaid(refund)
+        payouts, unpaid = self.payouts(refund), 0 if self.is_overtaken(refund) else self.unpaid(refund)
         latest = {payout.payment_id: payout for payout in payouts}.values()
         if unpaid and (failed := [payout for payout in latest if payout.state == "failed"]):
             return Progress("failed", failed[-1].note)
         if unpaid and self.charged_back():
             return Progress("failed", "charged_back")
-        if unpaid and self.owed_back:
+        if unpaid:
             return Progress("pending", held=not any(map(self.room, self.payments)))
         return Progress("pending" if any(payout.state in ("unknown", "pending") for payout in payouts) else "succeeded")
 

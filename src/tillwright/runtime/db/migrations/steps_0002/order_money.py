@@ -16,8 +16,8 @@ from tillwright.runtime.db.migrations.steps import batches, report
 _KEY = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 _MOMENT = sa.DateTime(timezone=True).with_variant(sa.Text(), "sqlite")
 _OWED = """
-    SELECT o.number, o.total - coalesce(c.amount, 0) - coalesce(m.amount, 0) AS owed, coalesce(d.amount, 0) AS lost,
-        coalesce(m.captured, 0) AS captured
+    SELECT o.number, o.id, CASE WHEN c.amount > o.total THEN 0 ELSE o.total - coalesce(c.amount, 0) END - m.amount AS owed,
+        coalesce(d.amount, 0) AS lost, m.captured
     FROM orders o
     LEFT JOIN (SELECT order_id, sum(amount) AS amount FROM credits GROUP BY order_id) c ON c.order_id = o.id
     LEFT JOIN (SELECT order_id, sum(amount) AS amount FROM disputes WHERE state = 'lost' GROUP BY order_id) d
@@ -46,6 +46,15 @@ _ALERT = sa.text(
     "INSERT INTO alerts (id, kind, subject, order_id, message, created_at)"
     " SELECT 'alert_' || substr(id, 5), 'payment_mismatch', id, order_id, :message, created_at FROM credits"
     " WHERE id = (SELECT max(id) FROM credits WHERE order_id = :order AND kind = 'external')"
+)
+_LARGEST_STEP = 10  # a smaller shortfall is the odd minor units that are carried to the next credit note
+_ADD_CREDIT_NOTE = sa.text(
+    "INSERT INTO credits (id, order_id, kind, lines, shipping, goodwill, amount, reason, created_at)"
+    " SELECT :id, order_id, 'refund', '[]', 0, 0, :amount, 'Never captured', created_at FROM credits WHERE id = :last"
+)
+_ANNOUNCE = sa.text(
+    "INSERT INTO events (type, subject, data, at)"
+    " SELECT 'refund.created', order_id, :data, created_at FROM credits WHERE id = :id"
 )
 _AFTER = (
     "UPDATE credits SET cause = 'payment_failed' WHERE kind = 'cancellation' AND reason = 'The payment failed'",
@@ -82,6 +91,7 @@ def before() -> None:
 
 
 def after() -> None:
+    _credit_what_was_never_captured()
     for statement in _AFTER:
         op.execute(statement)
     _name_credited_units()
@@ -111,6 +121,20 @@ def _of_orders(table: str, order_ids: Sequence[str]) -> defaultdict[str, list[An
     for row in _rows(f"SELECT * FROM {table} WHERE order_id IN :ids ORDER BY id", order_ids):
         found[row.order_id].append(row)
     return found
+
+
+def _credit_what_was_never_captured() -> None:
+    """Where too little was captured, credit notes were capped at that, and would leave canceled goods to be paid for."""
+    short = _rows(f"SELECT id, number, owed FROM ({_OWED}) b WHERE owed > 0 AND captured > 0")
+    for order in short:
+        credits = _of_orders("credits", [order.id])[order.id]
+        worth = sum(c.shipping + c.goodwill + sum(line["amount"] for line in json.loads(c.lines)) for c in credits)
+        if (amount := min(int(order.owed), worth - sum(credit.amount for credit in credits))) >= _LARGEST_STEP:
+            report(f"  Order {order.number} gets a credit note for goods that were credited but never paid for.")
+            new = {"id": f"{credits[-1].id}0", "last": credits[-1].id, "amount": amount}
+            data = {"refund_id": new["id"], "kind": "refund", "amount": amount, "paid_out": 0}
+            op.get_bind().execute(_ADD_CREDIT_NOTE, new)
+            op.get_bind().execute(_ANNOUNCE, {"id": new["id"], "data": json.dumps(data)})
 
 
 def _name_credited_units() -> None:
