@@ -170,3 +170,18 @@ def test_goodwill_on_a_part_paid_order_lowers_what_is_outstanding_first(market):
     market.shop.orders.mark_paid(order.id, amount=5000)
     assert [market.refund(order, amount=150).paid_out for _ in range(2)] == [0, 105]
     assert (market.order(order).state, market.order(order).money.refunded) == ("paid", 105)
+
+
+def test_part_payments_are_authorized_once(market):
+    order = on_invoice(market)
+    market.shop.orders.mark_paid(order.id, amount=2000)
+    assert market.shop.orders.mark_paid(order.id).money.authorized == 5195
+
+
+def test_a_debit_that_fails_after_a_part_payment_is_left_to_staff(market):
+    market.product("A", 1000)
+    order = market.buy({"A": 3}, card="delayed_fail")
+    market.shop.orders.mark_paid(order.id, amount=500)
+    market.later(minutes=10)
+    market.later(days=5)
+    assert (market.order(order).money.outstanding, market.alerts()) == (2500, ["authorization_lost"])

@@ -56,7 +56,7 @@ def test_a_lost_dispute_is_never_refunded_on_top(market, order):
     assert market.shop.refunds.get(held.id).state == "failed"
     with refused("exceeds_refundable"):
         market.shop.refunds.reissue(held.id)
-    assert market.take_back(order, A=1).amount == 0
+    assert market.take_back(order, A=1).paid_out == 0
     assert (market.sandbox.dashboard.objects("refund"), balance(market)) == ([], 0)
     (alert,) = market.shop.alerts.for_order(order.id)
     assert "lost" in alert.message
@@ -67,7 +67,11 @@ def test_a_lost_dispute_is_never_refunded_on_top(market, order):
 def test_what_a_lost_partial_dispute_does_not_cover_is_put_before_staff(market, order):
     close(market, open_dispute(market, order, 500), won=False)
     refund = market.take_back(order, A=2)
-    assert (refund.amount, refund.state, market.alerts()) == (2000, "failed", ["dispute", "refund_failed"])
+    assert (refund.amount, refund.state, market.alerts()) == (
+        2000,
+        "failed",
+        ["dispute", "needs_review", "refund_failed"],
+    )
     assert market.shop.orders.cancel(order.id).amount == 500
 
 

@@ -78,3 +78,11 @@ def test_a_credit_note_that_was_capped_at_a_part_capture_is_made_whole(old, requ
     worth = order.refunds[0].lines[0].amount
     assert order.money.outstanding == order.totals.total - worth
     assert [each.total for each in shop.invoices.for_order(order.id)] == [order.totals.total, 100, worth - 100]
+
+
+def test_an_unsent_order_that_was_refunded_at_the_provider_is_held(old, request):
+    change(old, f"UPDATE credits SET kind = 'external' WHERE order_id = '{old.known['authorized']}'")
+    shop = request.getfixturevalue("shop")
+    order = shop.orders.get(old.known["authorized"])
+    assert (order.needs_review, [alert.kind for alert in shop.alerts.for_order(order.id)]) == (True, ["needs_review"])
+    assert order.id in {each.id for each in shop.orders.list(needs_review=True, to_ship=False).items}

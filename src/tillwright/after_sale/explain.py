@@ -104,7 +104,7 @@ def _money(history: History, zone: tzinfo) -> Iterator[_Entry]:
         yield f"Dispute {dispute.id}: {dispute.state}", dispute.amount
     balance, money = history.balance, history.balance.money
     yield "Kept by the shop", money.captured - money.refunded - money.disputed
-    if unpaid := sum(balance.unpaid(refund) for refund in history.refunds if not balance.is_overtaken(refund)):
+    if unpaid := sum(map(balance.unpaid, history.refunds)):
         yield "Promised back but not paid", unpaid
     if balance.overpaid:
         yield "Overpaid, and owed back", balance.overpaid

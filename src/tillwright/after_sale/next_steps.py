@@ -63,7 +63,7 @@ def settled_alerts(history: History) -> list[alerts.Kind]:
         kinds += ("needs_review", "review_deadline")
     if not history.balance.outstanding:
         kinds += ("authorization_lost", "capture_failed", "payment_overdue")
-    if history.refunds and not (history.balance.owed_back or history.balance.charged_back()):
+    if history.refunds and not history.balance.owed_back:
         kinds.append("refund_failed")
     if not history.within("lost"):
         kinds.append("parcel_lost")
@@ -74,12 +74,12 @@ def settled_alerts(history: History) -> list[alerts.Kind]:
 
 def _for_goods(history: History, shipments: Sequence[Shipment]) -> Iterator[Step]:
     is_paid = not history.balance.outstanding and not history.needs_review
-    has_failed = bool(history.payments) and history.payments[-1].state == "failed"
-    if has_failed and not history.in_flight and history.within("open", "packed"):
-        yield CancelUnpaid()
     for shipment in shipments:
         if shipment.state == "dispatching" and (is_paid or not history.in_flight):
             yield Send(shipment) if is_paid else HoldBack(shipment)
+    has_failed = bool(history.payments) and history.payments[-1].state == "failed"
+    if has_failed and not history.in_flight and history.within("open", "packed"):
+        yield CancelUnpaid()
     if is_paid and (portions := _needing_no_shipment(history)):
         yield Deliver(portions)
 

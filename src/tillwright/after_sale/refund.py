@@ -18,8 +18,6 @@ from tillwright.runtime.db import Tx
 from tillwright.runtime.db.idempotency import Once
 from tillwright.values.fields import IdempotencyKey, Label, Total
 
-_SINCE_REFUNDED = "The payment has since been refunded at its provider."
-
 
 def create(
     ctx: Context,
@@ -71,7 +69,7 @@ def reissue(ctx: Context, refund_id: str) -> Refund:
     def act(order: Writer) -> None:
         if refund := _if_failed(order.history, refund_id):
             if (part := allocate.next_part(order.history.balance, refund)) is None:
-                raise credit_notes.too_much(order.history, _SINCE_REFUNDED)
+                raise credit_notes.too_much(order.history)
             refunds.clear_failures(order, refund)
             refunds.pay(order, refund, *part)
             order.event("refund.reissued", refund_id=refund_id, amount=part[1])
@@ -88,8 +86,7 @@ def mark_paid(ctx: Context, refund_id: str, *, note: Label | None = None) -> Ref
         operations.require_none_in_flight(history)
         if (refund := _if_failed(history, refund_id)) is None:
             raise WrongState("Only a refund that has failed can be marked paid.")
-        if not (amount := min(balance.unpaid(refund), balance.received() - balance.total)) > 0:
-            raise credit_notes.too_much(history, _SINCE_REFUNDED)
+        amount = min(balance.unpaid(refund), balance.owed_back)
         refunds.clear_failures(order, refund)
         order.event("refund.marked_paid", refund_id=refund_id, amount=amount)
         for payment in reversed(history.payments):
@@ -103,7 +100,9 @@ def mark_paid(ctx: Context, refund_id: str, *, note: Label | None = None) -> Ref
 
 def _if_failed(history: History, refund_id: str) -> StoredRefund | None:
     refund, balance = history.refund(refund_id), history.balance
-    return refund if refund and (balance.progress(refund).state == "failed" or balance.is_overtaken(refund)) else None
+    if refund and balance.unsent(refund) and not (balance.unpaid(refund) and balance.owed_back):
+        raise credit_notes.too_much(history, "The shopper has since had this money, from the provider or their bank.")
+    return refund if refund and balance.progress(refund).state == "failed" else None
 
 
 def _plan(

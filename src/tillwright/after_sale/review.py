@@ -11,12 +11,21 @@ from tillwright.runtime.context import Context
 from tillwright.values.fields import Label
 
 
-def resolve(ctx: Context, order_id: str, decision: Literal["accept", "cancel"], *, note: Label = "") -> Order:
-    """Goes ahead with an order under review, or cancels what is unsent of it."""
+def resolve(
+    ctx: Context,
+    order_id: str,
+    decision: Literal["accept", "cancel"],
+    *,
+    note: Label = "",
+    reasons_seen: int | None = None,
+) -> Order:
+    """Goes ahead with an order under review, or cancels what is unsent. `reasons_seen` is how many were shown."""
 
     def act(order: Writer) -> None:
         if not order.history.needs_review:
             raise WrongState("This order is not under review.")
+        if reasons_seen not in (None, len(order.history.review_reasons)):
+            raise WrongState("This order has been held again since you saw it. Look at it again.")
         if decision == "cancel" and give_back.undispatched(order.history):
             give_back.cancel_rest(order, reason=note, cause="failed_review")
         order.amend("review", note)

@@ -114,7 +114,10 @@ def _call_provider(ctx: Context, history: History, operation: Operation, *, is_r
     provider, reference = registry.require(ctx, payment.method), str(payment.reference)
 
     def look() -> RemotePayment:
-        return provider.payment(reference, with_refunds=operation.kind == "refund")
+        remote = provider.payment(reference, with_refunds=operation.kind == "refund")
+        if remote.state == "pending":
+            raise ProviderUnavailable(f"{provider.label} is still working on this payment.")
+        return remote
 
     def record(reply: RemotePayment | RemoteRefund, refusal: ProviderRefused | None = None) -> bool:
         """Whether that answers the operation."""

@@ -16,6 +16,7 @@ from tillwright.orders.balance import Progress
 from tillwright.orders.history import History
 from tillwright.orders.records import CreditKind, CreditLine
 from tillwright.orders.views import Order, view
+from tillwright.payments.manual import MANUAL
 from tillwright.payments.provider import RefundState
 from tillwright.payments.records import Dispute, Operation, Payment
 from tillwright.runtime.context import Context
@@ -64,6 +65,7 @@ class ShopperRefund(Struct, frozen=True):
     state: RefundState
     created_at: Instant
     held: bool
+    kind: CreditKind | Literal["overpayment"]
 
 
 class ShopperOrder(Order, frozen=True, kw_only=True):
@@ -143,14 +145,16 @@ def for_shopper(
     with ctx.read() as tx:
         history = access.for_shopper(tx, order_id, customer_id, key)
         awaited = mark_paid.awaited(history)
+        is_manual = awaited is not None and awaited.method == MANUAL
         return ShopperOrder(
             **asdict(view(history)),
             shipments=[s for s in shipments.of_orders(tx, [history.id]) if s.state not in ("packing", "canceled")],
             returns=[as_return(history, each) for each in records.of_orders(tx, [history.id])],
             refunds=[
-                ShopperRefund(r.id, r.amount, r.paid_out, r.state, r.created_at, r.held) for r in refunds_of(history)
+                ShopperRefund(r.id, r.amount, r.paid_out, r.state, r.created_at, r.held, r.kind)
+                for r in refunds_of(history)
             ],
             returnable=returnable.by_shopper(tx, history),
-            payment_instructions=profile.current(tx).manual_payment_instructions if awaited else None,
+            payment_instructions=profile.current(tx).manual_payment_instructions if is_manual else None,
             pay_by=awaited.due_at if awaited else None,
         )

@@ -20,7 +20,6 @@ from tillwright.orders.records import (
     Whereabouts,
 )
 from tillwright.orders.writer import Writer
-from tillwright.payments import registry
 from tillwright.runtime.context import Context
 from tillwright.values.ids import new_id
 from tillwright.values.money import worth
@@ -57,15 +56,28 @@ def draft(
     if amount % step:
         raise InvalidInput(f"This order's payments move {history.currency} only in steps of {step}.", field="amount")
     # Where a provider moves only tens of a minor unit, the odd ones are carried to the next credit note.
-    due = sum(line.amount for line in lines) + carriage + sum(note.worth for note in history.credit_notes) % step
-    due = min(due - due % step, balance.creditable)
-    for_units = max(0, due - balance.outstanding)
-    if amount > max(0, balance.refundable - for_units):
+    odd = sum(note.worth for note in history.credit_notes) % step
+    due = sum(line.amount for line in lines) + carriage + odd
+    credited = min(due - due % step, balance.total)
+    # Money goes back only for what the shop has: a credit first lowers what is outstanding or was charged back.
+    paid_for_units = max(0, credited - balance.shortfall)
+    if amount > max(0, balance.refundable - paid_for_units):
         raise too_much(history)
-    goodwill = max(0, amount - balance.overpaid)
-    figures = (lines, carriage, goodwill, due + goodwill)
-    note = CreditNote(new_id("ref"), history.id, kind, *figures, reason, cause, ctx.clock())
-    return Draft(note, max(0, due + amount - balance.outstanding))  # what the shopper still owes is lowered first
+    overpayment = min(amount, balance.overpaid)
+    goodwill = min(amount - overpayment, balance.total - credited)
+    note = CreditNote(
+        id=new_id("ref"),
+        order_id=history.id,
+        kind=kind,
+        lines=lines,
+        shipping=carriage,
+        goodwill=goodwill,
+        amount=credited + goodwill,
+        reason=reason,
+        cause=cause,
+        created_at=ctx.clock(),
+    )
+    return Draft(note, refund=overpayment + max(0, note.amount - balance.shortfall))
 
 
 def issue(order: Writer, drafted: Draft) -> None:
@@ -94,7 +106,9 @@ def for_amount(order: Writer, refund: int, credited: int = 0) -> Draft:
 
 
 def step_of(ctx: Context, history: History) -> int:
-    return max((registry.require(ctx, p.method).step(history.currency) for p in history.payments), default=1)
+    """A provider that has been removed does not stop its unpaid orders from being canceled."""
+    providers = (ctx.providers.get(payment.method) for payment in history.payments)
+    return max((provider.step(history.currency) for provider in providers if provider), default=1)
 
 
 def too_much(history: History, why: str = "That is more than can still be refunded.") -> ExceedsRefundable:

@@ -63,6 +63,10 @@ def _close(order: Writer, dispute: Dispute) -> None:
                 f" Refunds of {order.money(unpaid)} were never paid; pay another way whatever that does not cover."
             )
         order.alert("dispute", message, f"{dispute.id}:lost", again=True)
+        order.hold_if_unsent("charged_back")
+    elif overpaid := order.history.balance.overpaid:
+        message = f"A dispute was won, and {order.money(overpaid)} of the order is owed back to the shopper."
+        order.alert("payment_mismatch", message, dispute.id, again=True)
 
 
 def _clear_alerts(order: Writer, dispute: Dispute) -> None:

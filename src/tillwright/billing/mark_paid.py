@@ -22,7 +22,7 @@ def record(order: Writer, amount: int | None, note: str | None) -> None:
     elif amount % (step := credit_notes.step_of(order.ctx, history)):
         raise InvalidInput(f"This order's payments move {history.currency} only in steps of {step}.", field="amount")
     amount, payment = amount or owed, awaited(history)
-    if payment is None or amount != owed:
+    if payment is None or amount != owed or history.balance.captured():
         payment = order.add_payment(payment.method if payment else MANUAL, "pending", amount)
     capture.record(order, payment, amount, note)
     if amount > owed:

@@ -2,6 +2,7 @@
 
 from tillwright import alerts
 from tillwright.billing import credit_notes, operations
+from tillwright.orders import units
 from tillwright.orders.reasons import in_words
 from tillwright.orders.records import StoredRefund
 from tillwright.orders.writer import Writer
@@ -69,13 +70,16 @@ def clear_failures(order: Writer, refund: StoredRefund) -> None:
 
 
 def _account_for(order: Writer, payment: Payment, amount: int) -> str:
-    """The refund that one made at the provider pays: one that failed, an overpayment, or else a cut in the price."""
+    """The refund that one made at the provider pays: one that failed, what is owed back, or else a cut in the price."""
     history, balance = order.history, order.history.balance
     if refund := next((refund for refund in history.refunds if balance.unpaid(refund) == amount), None):
         clear_failures(order, refund)
         return refund.id
-    drafted = credit_notes.for_amount(order, amount, min(max(0, amount - balance.overpaid), balance.total))
+    drafted = credit_notes.for_amount(order, amount, min(max(0, amount - balance.owed_back), balance.total))
     credit_notes.write(order, drafted)
-    if drafted.note.amount and history.within("open", "packed"):  # it may have been meant to cancel them
-        order.hold_for_review(order.provider(payment).label)
+    if drafted.note.amount:  # it names no units, so it may have been meant for any of them
+        order.hold_if_unsent("refunded_outside")
+        if any(units.uncredited_on_returns(history).values()):
+            news = f"{order.money(amount)} was refunded at {order.provider(payment).label}."
+            order.alert("payment_mismatch", f"{news} If that was for a return, do not pay it again.", drafted.note.id)
     return drafted.note.id

@@ -9,7 +9,7 @@ from tillwright.checkout.records import StoredCheckout
 from tillwright.inventory import levels, movements, placement
 from tillwright.inventory.movements import NewMovement
 from tillwright.inventory.placement import Placed
-from tillwright.orders import place, status, units
+from tillwright.orders import loading, place, status, units
 from tillwright.orders.snapshot import ReviewReason
 from tillwright.orders.status import OrderHistory
 from tillwright.orders.writer import Writer
@@ -18,6 +18,7 @@ from tillwright.promotions import slots
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.values.fields import Units
+from tillwright.values.ids import is_newer
 from tillwright.values.money import format_money
 
 
@@ -35,6 +36,7 @@ def complete(ctx: Context, seen: StoredCheckout, paid: RemotePayment) -> StoredC
             over = slots.claim_regardless(tx, checkout.id, checkout.shopper, claims.promotions)
         over += slots.no_longer_first(tx, checkout.shopper, claims.promotions, OrderHistory(tx))
         problems += [ReviewReason("promotion_over_limit", name) for name in dict.fromkeys(over)]
+        problems += _ordered_meanwhile(tx, checkout, cart)
         if paid.is_test and not profile.current(tx).sandbox:
             problems.append(ReviewReason("test_payment", checkout.provider(ctx).label))
         more_to_do = place_order(ctx, tx, checkout, cart, order_id, paid, tuple(problems))
@@ -96,6 +98,17 @@ def matches(ctx: Context, checkout: StoredCheckout, paid: RemotePayment) -> bool
     with ctx.write() as tx:
         alerts.raise_alert(tx, "payment_without_order", checkout.id, message)
     return False
+
+
+def _ordered_meanwhile(tx: Tx, checkout: StoredCheckout, cart: StoredCart | None) -> list[ReviewReason]:
+    """A page that could not be closed in time can be paid after the same goods were ordered through another."""
+    _, other_id = (cart and cart.contents.last_order) or (None, None)
+    if other_id is None or not is_newer(other_id, checkout.id):
+        return []
+    other = loading.load(tx, other_id)
+    skus = {line.sku for line in other.lines.values()}
+    is_same = other.state != "canceled" and any(line.sku in skus for line in checkout.terms.quote.lines)
+    return [ReviewReason("paid_twice", str(other.number))] if is_same else []
 
 
 def _take_after_release(tx: Tx, checkout: StoredCheckout, order_id: str) -> list[ReviewReason]:

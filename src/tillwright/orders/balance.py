@@ -79,8 +79,16 @@ class Balance:
     def payouts(self, refund: StoredRefund) -> list[Operation]:
         return [operation for operation in self.operations if operation.refund_id == refund.id]
 
+    def unsent(self, refund: StoredRefund) -> int:
+        """The part of it that no payout stands for."""
+        return max(0, refund.amount - sum(payout.amount for payout in self.payouts(refund) if payout.state != "failed"))
+
     def unpaid(self, refund: StoredRefund) -> int:
-        return refund.amount - sum(payout.amount for payout in self.payouts(refund) if payout.state != "failed")
+        """The same, less what refunds made at the provider have covered, which is the oldest first."""
+        if not (unsent := self.unsent(refund)):
+            return 0
+        newer = sum(map(self.unsent, self.refunds[self.refunds.index(refund) + 1 :]))
+        return max(0, min(unsent, self.received() - self.total - newer))
 
     @property
     def kept(self) -> int:
@@ -95,9 +103,9 @@ class Balance:
         return max(0, self.kept - self.total)
 
     @property
-    def creditable(self) -> int:
-        """The most that further credit notes can come to."""
-        return min(self.total, self.outstanding + self.kept)
+    def shortfall(self) -> int:
+        """The part of the price that the shop does not have: outstanding, or charged back."""
+        return max(0, self.total - self.kept)
 
     def is_blocked(self, payment: Payment) -> bool:
         """Whether a dispute stops its provider from refunding it."""
@@ -111,12 +119,10 @@ class Balance:
     def refundable(self) -> int:
         return min(self.kept, sum(map(self.room, self.payments)))
 
-    def is_overtaken(self, refund: StoredRefund) -> bool:
-        """Whether a larger refund made at the provider has left nothing of it to pay."""
-        return bool(self.unpaid(refund)) and not (self.owed_back or self.charged_back())
-
     def progress(self, refund: StoredRefund) -> Progress:
-        payouts, unpaid = self.payouts(refund), 0 if self.is_overtaken(refund) else self.unpaid(refund)
+        payouts, unpaid = self.payouts(refund), self.unpaid(refund)
+        if not self.owed_back and unpaid < refund.amount:  # a chargeback covered the rest of it
+            unpaid = 0
         latest = {payout.payment_id: payout for payout in payouts}.values()
         if unpaid and (failed := [payout for payout in latest if payout.state == "failed"]):
             return Progress("failed", failed[-1].note)

@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import cast
 
 from tillwright.orders.balance import Balance
 from tillwright.orders.records import Amendment, Bucket, CreditNote, Portion, State, StoredRefund, UnitChange
-from tillwright.orders.snapshot import Contact, Line, ReviewReason, ReviewReasons, Terms, lines_of
+from tillwright.orders.snapshot import Contact, HoldCode, Line, ReviewReason, ReviewReasons, Terms, lines_of
 from tillwright.payments.records import Dispute, Operation, OperationKind, Payment
 from tillwright.values.addresses import Address
 
@@ -56,8 +57,8 @@ class History:
 
     @property
     def review_reasons(self) -> ReviewReasons:
-        holds = (ReviewReason("refunded_outside", each.note) for each in self.amendments if each.kind == "hold")
-        return (*self.reasons_at_checkout, *dict.fromkeys(holds))
+        holds = (ReviewReason(cast(HoldCode, each.note)) for each in self.amendments if each.kind == "hold")
+        return (*self.reasons_at_checkout, *holds)
 
     @property
     def needs_review(self) -> bool:

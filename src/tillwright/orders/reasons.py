@@ -50,10 +50,12 @@ def for_review(reason: ReviewReason | str) -> str:
         return f"It was paid after its hold ended, and {reason.subject} is {reason.quantity} short."
     if reason.code == "test_payment":
         return f"It was paid in {reason.subject}'s test mode, so no money stands behind it."
+    if reason.code == "paid_twice":
+        return f"Its cart was also paid for as order {reason.subject}, so the shopper may have paid twice."
     if reason.code == "refunded_outside":
-        return (
-            f"It was refunded at {reason.subject} while goods were still to be sent. Cancel them, or send them anyway."
-        )
+        return "It was refunded at the payment provider while goods were still to be sent."
+    if reason.code == "charged_back":
+        return "A dispute was lost while goods were still to be sent."
     return f"It takes the promotion {reason.subject} over its limit."
 
 

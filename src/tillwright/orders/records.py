@@ -85,7 +85,7 @@ class StoredRefund(Struct, frozen=True):
 
 
 class Amendment(Struct, frozen=True):
-    """A new address, a hold for review whose `note` names the provider, or the decision that ends a review."""
+    """A new address, a hold for review whose `note` is its code, or the decision that ends a review."""
 
     order_id: str
     kind: Literal["address", "hold", "review"]

@@ -31,9 +31,12 @@ class Contact(Struct, frozen=True):
     name: str | None = None  # who it is for, where no address says
 
 
+HoldCode = Literal["refunded_outside", "charged_back"]
+
+
 class ReviewReason(Struct, frozen=True):
-    code: Literal["paid_late", "promotion_over_limit", "test_payment", "refunded_outside"]
-    subject: str  # the SKU, the promotion's name, or the provider's
+    code: Literal["paid_late", "paid_twice", "promotion_over_limit", "test_payment", HoldCode]
+    subject: str = ""  # the SKU, the promotion's name, the provider's, or the other order's number
     quantity: int = 0
 
 

@@ -12,7 +12,7 @@ from tillwright.inventory.movements import Kind, NewMovement
 from tillwright.orders import reasons, tables
 from tillwright.orders.history import History
 from tillwright.orders.records import Amendment, Bucket, Portion, UnitChange
-from tillwright.orders.snapshot import ReviewReason
+from tillwright.orders.snapshot import HoldCode, ReviewReason
 from tillwright.payments import registry
 from tillwright.payments.provider import PaymentState, Provider
 from tillwright.payments.records import Operation, OperationKind, OperationState, Payment, operations, payments
@@ -70,11 +70,12 @@ class Writer:
         self.tx.insert(tables.amendments, **asdict(amendment))
         self.history.amendments.append(amendment)
 
-    def hold_for_review(self, provider_label: str) -> None:
-        """After a refund made at the provider."""
-        self.amend("hold", provider_label)
-        self.event("order.held")
-        self.alert("needs_review", reasons.for_review(ReviewReason("refunded_outside", provider_label)), again=True)
+    def hold_if_unsent(self, why: HoldCode) -> None:
+        """Money has gone back outside the shop, so staff decide whether its goods are still to go."""
+        if self.history.within("open", "packed", "lost"):
+            self.amend("hold", why)
+            self.event("order.held", reason=why)
+            self.alert("needs_review", reasons.for_review(ReviewReason(why)), again=True)
 
     def add_payment(
         self,

@@ -110,6 +110,10 @@ class Provider:
         """What stops it being offered, in words for the merchant."""
         return None
 
+    def can_connect(self) -> bool:
+        """Whether it has what it needs to call its service. One that is no longer offered is still heard from."""
+        return True
+
     def warning(self) -> str | None:
         """Why a shop should not go live with it as it is set up."""
         return None

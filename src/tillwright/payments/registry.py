@@ -8,7 +8,7 @@ from msgspec import Struct
 from tillwright import profile
 from tillwright.errors import InvalidInput, PaymentsNotConfigured, ProviderUnavailable, SetupError
 from tillwright.payments.manual import ManualPayment
-from tillwright.payments.provider import Provider
+from tillwright.payments.provider import Capabilities, Provider
 from tillwright.payments.stripe import setup
 from tillwright.runtime.context import Context
 
@@ -28,14 +28,29 @@ class PaymentChoice(Struct, frozen=True):
 def assemble(ctx: Context, own: Iterable[Provider] = ()) -> dict[str, Provider]:
     """In the order they are offered. One of the shop's own replaces a built-in one of the same name."""
     first, manual = setup.for_shop(ctx), ManualPayment()
-    providers: dict[str, Provider] = {first.name: first}
+    added: dict[str, Provider] = {}
     for provider in own:
-        named = isinstance(provider, Provider) and re.fullmatch(r"[a-z][a-z0-9_]*", getattr(provider, "name", ""))
-        if not (named and getattr(provider, "label", None)):
-            raise SetupError(f"{provider!r} is not a Provider with a `label`, and a `name` in lower case.")
-        providers[provider.name] = provider
-    providers.setdefault(manual.name, manual)
-    return providers
+        _check(provider)
+        if added.setdefault(provider.name, provider) is not provider:
+            raise SetupError(f"Two providers are named {provider.name!r}.")
+    return {first.name: first, **added, manual.name: added.get(manual.name, manual)}
+
+
+def _check(provider: Provider) -> None:
+    named = isinstance(provider, Provider) and re.fullmatch(r"[a-z][a-z0-9_]*", getattr(provider, "name", ""))
+    if not (named and getattr(provider, "label", None)):
+        raise SetupError(f"{provider!r} is not a Provider with a `label`, and a `name` in lower case.")
+    if not isinstance(can := provider.capabilities, Capabilities):
+        raise SetupError(f"The `capabilities` of the provider {provider.name!r} are not a Capabilities.")
+    needed = {
+        **dict.fromkeys(("create_session", "session", "payment"), can.payment_page),
+        **dict.fromkeys(("capture", "void"), can.authorizes),
+        "close_session": can.closes_page,
+        "refund": True,
+    }
+    for method, is_needed in needed.items():
+        if is_needed and getattr(type(provider), method) is getattr(Provider, method):
+            raise SetupError(f"The provider {provider.name!r} needs a `{method}` method.")
 
 
 def require(ctx: Context, name: str | None) -> Provider:
@@ -51,8 +66,7 @@ def label(ctx: Context, name: str | None) -> str:
 
 def with_pages(ctx: Context) -> list[Provider]:
     """Those that keep records of their own, and can be asked."""
-    shop = profile.get(ctx)
-    return [each for each in ctx.providers.values() if each.capabilities.payment_page and not each.obstacle(shop)]
+    return [each for each in ctx.providers.values() if each.capabilities.payment_page and each.can_connect()]
 
 
 def obstacles(ctx: Context, shop: profile.Profile) -> Mapping[str, str | None]:

@@ -11,3 +11,7 @@ def new_id(prefix: str, random_bytes: int = 5) -> str:
 def unguessable_id(prefix: str) -> str:
     """For records that whoever knows the id may read."""
     return new_id(prefix, random_bytes=16)
+
+
+def is_newer(one: str, other: str) -> bool:
+    return one.partition("_")[2] > other.partition("_")[2]

@@ -45,6 +45,8 @@ def _outcomes(history: History, returned: StoredReturn) -> dict[Outcome, list[Po
     swaps = (c for c in history.unit_changes if (c.reference, c.source) == (returned.id, "returned"))
     exchanged = units.merged(Portion(change.line, change.sku, change.quantity) for change in swaps)
     unpaid = units.uncredited_on_returns(history).get(returned.id, [])
+    if (note := history.credit_note(returned.refund_id)) and not note.amount:  # there was nothing left to credit
+        unpaid = units.without(back, exchanged)
     return {
         "refunded": units.without(back, [*exchanged, *unpaid]),
         "exchanged": exchanged,

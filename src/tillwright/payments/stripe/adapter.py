@@ -59,6 +59,9 @@ class StripeProvider(Provider):
     def obstacle(self, shop: Profile) -> str | None:
         return self._keys.obstacle()
 
+    def can_connect(self) -> bool:
+        return self._keys.obstacle() is None
+
     def warning(self) -> str | None:
         return None if self._is_sandbox else self._keys.warning()
 

@@ -37,7 +37,7 @@ def _of_orders(table: Table) -> Update:
 
 # Whatever staff or the shopper could type, and what a carrier could turn back into an address.
 _BLANKED = (
-    (_of_orders(amendments), {"note": ""}),
+    (_of_orders(amendments).where(amendments.c.kind != "hold"), {"note": ""}),
     (_of_orders(credit_notes), {"reason": ""}),
     (_of_orders(refunds), {"reason": ""}),
     (_of_orders(operations), {"note": None}),

@@ -16,7 +16,8 @@ from tillwright.runtime.db.migrations.steps import batches, report
 _KEY = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 _MOMENT = sa.DateTime(timezone=True).with_variant(sa.Text(), "sqlite")
 _OWED = """
-    SELECT o.number, o.id, CASE WHEN c.amount > o.total THEN 0 ELSE o.total - coalesce(c.amount, 0) END - m.amount AS owed,
+    SELECT o.number, o.id,
+        CASE WHEN c.amount > o.total THEN 0 ELSE o.total - coalesce(c.amount, 0) END - m.amount AS owed,
         coalesce(d.amount, 0) AS lost, m.captured
     FROM orders o
     LEFT JOIN (SELECT order_id, sum(amount) AS amount FROM credits GROUP BY order_id) c ON c.order_id = o.id
@@ -55,6 +56,22 @@ _ADD_CREDIT_NOTE = sa.text(
 _ANNOUNCE = sa.text(
     "INSERT INTO events (type, subject, data, at)"
     " SELECT 'refund.created', order_id, :data, created_at FROM credits WHERE id = :id"
+)
+_REFUNDED_OUTSIDE = """
+    SELECT o.number, max(c.id) AS credit FROM credits c JOIN orders o ON o.id = c.order_id
+    JOIN order_status s ON s.number = o.number
+    WHERE c.kind = 'external' AND c.amount > 0 AND s.state IN ('paid', 'partially_fulfilled') AND NOT s.needs_review
+    GROUP BY o.number ORDER BY o.number
+"""
+_WHY_HELD = "It was refunded at the payment provider while goods were still to be sent."
+_ITS_ORDER = "(SELECT order_id FROM credits WHERE id = :credit)"
+_HOLD = (
+    "INSERT INTO order_amendments (order_id, kind, note, at)"
+    " SELECT order_id, 'hold', 'refunded_outside', created_at FROM credits WHERE id = :credit",
+    f"UPDATE order_status SET needs_review = true WHERE number = (SELECT number FROM orders WHERE id = {_ITS_ORDER})",
+    f"DELETE FROM alerts WHERE kind = 'needs_review' AND subject = {_ITS_ORDER}",
+    "INSERT INTO alerts (id, kind, subject, order_id, message, created_at) SELECT 'alert_' || substr(id, 5) || '0',"
+    " 'needs_review', order_id, order_id, :message, created_at FROM credits WHERE id = :credit",
 )
 _AFTER = (
     "UPDATE credits SET cause = 'payment_failed' WHERE kind = 'cancellation' AND reason = 'The payment failed'",
@@ -95,6 +112,7 @@ def after() -> None:
     for statement in _AFTER:
         op.execute(statement)
     _name_credited_units()
+    _hold_orders_refunded_outside()
     _mark_orders_to_ship()
     exchanged = "SELECT m.id, v.spec FROM unit_moves m JOIN variants v ON v.sku = m.becomes"
     options = [{"id": move_id, "value": json.loads(spec).get("options", {})} for move_id, spec in _rows(exchanged)]
@@ -124,7 +142,7 @@ def _of_orders(table: str, order_ids: Sequence[str]) -> defaultdict[str, list[An
 
 
 def _credit_what_was_never_captured() -> None:
-    """Where too little was captured, credit notes were capped at that, and would leave canceled goods to be paid for."""
+    """Credit notes were capped at a part capture, which would now leave canceled goods to be paid for."""
     short = _rows(f"SELECT id, number, owed FROM ({_OWED}) b WHERE owed > 0 AND captured > 0")
     for order in short:
         credits = _of_orders("credits", [order.id])[order.id]
@@ -173,6 +191,13 @@ def _units(
             yield {"sku": key[2], "quantity": quantity, "where": "on_return", "return_id": key[0]}
     if left > 0:
         yield {"sku": line["sku"], "quantity": left, "where": "with_shopper"}
+
+
+def _hold_orders_refunded_outside() -> None:
+    for order in _rows(_REFUNDED_OUTSIDE):
+        report(f"  Order {order.number} is held for review. {_WHY_HELD}")
+        for statement in _HOLD:
+            op.get_bind().execute(sa.text(statement), {"credit": order.credit, "message": _WHY_HELD})
 
 
 def _mark_orders_to_ship() -> None:
