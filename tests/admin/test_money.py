@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 
 from tests.admin.clerk import PASSWORD
+from tests.providers.tokens import Slate
 from tests.support.market import units
 from tests.support.servers import serving
 from tillwright import Shop, create_app
-from tillwright.payments import Provider, ProviderRefused, registry
+from tillwright.payments import ProviderRefused, registry
 
 
 @pytest.fixture(autouse=True)
@@ -46,7 +47,10 @@ def test_a_refund_at_the_provider_shows_why_the_order_is_held(market, sandbox, s
     sandbox.deliver_webhooks()
     assert "0 to ship" in owner.open("/admin").text
     owner.follow("Review")
-    assert "refunded at Stripe while goods were still to be sent" in owner.text and "Held for review" in owner.text
+    assert (
+        "refunded at the payment provider while goods were still to be sent" in owner.text
+        and "Held for review" in owner.text
+    )
     assert owner.press("Yes, cancel order").notice == ("Canceled. No money had to go back.", "")
 
 
@@ -131,7 +135,7 @@ def test_a_dispute_shows_its_stage(market, sandbox, owner):
     ],
 )
 def test_going_live_waits_for_each_provider(shop, clerk_at, obstacle, warning, shown):
-    class Acme(Provider):
+    class Acme(Slate):
         name, label = "acme", "Acme"
 
         def obstacle(self, shop):

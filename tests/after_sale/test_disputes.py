@@ -72,7 +72,7 @@ def test_what_a_lost_partial_dispute_does_not_cover_is_put_before_staff(market, 
         "failed",
         ["dispute", "needs_review", "refund_failed"],
     )
-    assert market.shop.orders.cancel(order.id).amount == 500
+    assert refund.paid_out + market.shop.orders.cancel(order.id).paid_out == 2500
 
 
 def test_a_lost_dispute_counts_even_where_stripe_would_refund_the_rest(market, order):

@@ -41,12 +41,12 @@ def test_a_capture_that_is_processing_is_waited_for(shop_with, arcade, clock):
     assert shop.shipments.get(shipment.id).state == "dispatched"
 
 
-def test_a_pending_payment_that_is_called_off_cancels_its_order(shop, arcade, clock):
+def test_a_pending_payment_that_is_called_off_is_put_before_staff(shop, arcade, clock):
     order_id, tab = buy(shop, arcade, "pending")
     tab.state = "voided"
     arcade.announce("changed", tab.checkout_id)
     wait(shop, clock, minutes=6)
-    assert (shop.orders.get(order_id).state, shop.skus.get("KITE").stock.committed) == ("canceled", 0)
+    assert alerts(shop, order_id) == ["authorization_lost"]
 
 
 def test_a_provider_that_is_no_longer_offered_is_still_heard(shop, tokens, arcade):

@@ -17,7 +17,7 @@ def breaches(
 ) -> Iterator[Breach]:
     for message in _charged(history, own, alerts):
         yield "quote_is_charge", message
-    for message in chain(_payments(history, own, providers), _payouts(history, own), _replayed(history)):
+    for message in chain(_payments(history, own, providers), _payouts(history, own), _replayed(history, own)):
         yield "money_adds_up", message
 
 
@@ -35,7 +35,8 @@ def _charged(history: History, own: Figures, alerts: Collection[str]) -> Iterato
     # Staff know of a part payment that they recorded themselves. One at a provider has that provider's reference.
     captured, promised = own.captured.total(), sum(refund.amount for refund in history.refunds)
     is_short = own.due and any(payment.reference and payment.state == "captured" for payment in payments)
-    if (is_short or captured > own.cost + promised) and "payment_mismatch" not in alerts:
+    disputed = sum(dispute.amount for dispute in history.disputes)  # a chargeback takes the place of a refund
+    if (is_short or captured > own.cost + promised + disputed) and "payment_mismatch" not in alerts:
         yield f"{captured} was captured and {own.cost + promised} was owed, and no alert says so."
     on_invoice = any(payment.state == "pending" and not payment.reference for payment in payments)
     if own.cost and own.due and not on_invoice and any(move.target == "shipped" for move in history.unit_changes):
@@ -80,21 +81,24 @@ def _payouts(history: History, own: Figures) -> Iterator[str]:
             yield f"Operation {operation.id} pays out a refund that the order does not have."
 
 
-def _replayed(history: History) -> Iterator[str]:
+def _replayed(history: History, own: Figures) -> Iterator[str]:
     """Follows the overpayment, or the debt, through each credit note and refund."""
     captures = {o.id: o.amount for o in history.operations if (o.kind, o.state) == ("capture", "succeeded")}
     notes, refunds = {note.id: note for note in history.credit_notes}, {r.id: r.amount for r in history.refunds}
     disputed = sum(dispute.amount for dispute in history.disputes)  # the bank may have given this much back
     cost = history.terms.quote.totals.total
-    over = -cost
+    over, never_sent = -cost, sum(amount - own.paid_out[key] for key, amount in refunds.items())
     for key in sorted({*captures, *notes, *refunds}, key=lambda key: key.partition("_")[2]):  # ids begin with the time
         before, note = over, notes.get(key)
         credited = note.amount if note else 0
         cost -= credited
         over += captures.get(key, 0) + credited - refunds.get(key, 0)
+        # One made at the provider can stand in for earlier ones that were never paid.
+        stands_in = max(0, min(min(0, before) - over, never_sent))
+        over, never_sent = over + stands_in, never_sent - stands_in
         if note and note.goodwill and over > disputed:
             yield f"Credit note {key} lowers the price by {note.goodwill}, though {over} was overpaid."
-        elif note and over > max(0, before):
+        elif note and over > max(disputed, before):
             yield f"Credit note {key} calls for {over - max(0, before)} more than its refund gives back."
         elif cost and over < min(0, before):  # a provider's own refund cannot lower a price of nothing
             yield f"Refund {key} gives back {min(0, before) - over} that was neither credited nor overpaid."

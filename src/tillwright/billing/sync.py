@@ -54,7 +54,7 @@ def _advance(order: Writer, payment: Payment, remote: RemotePayment) -> None:
         capture.record_at_provider(order, payment, newly_taken, is_last=remote.state != "authorized")
         order.clear_alerts("capture_failed", "review_deadline", "void_failed")
     elif remote.state != "authorized":
-        _end(order, payment, was_authorized)
+        _end(order, payment, has_failed=remote.state == "failed" and not was_authorized)
     if payment.state != "authorized" and (asked := history.in_flight) and asked.payment_id == payment.id:
         if asked.kind == "void" and newly_taken <= 0 and remote.state != "failed":
             order.set_operation(asked, state="succeeded")
@@ -62,14 +62,14 @@ def _advance(order: Writer, payment: Payment, remote: RemotePayment) -> None:
             record_refusal(order, asked.id, f"The payment is already {remote.state}.")
 
 
-def _end(order: Writer, payment: Payment, was_authorized: bool) -> None:
+def _end(order: Writer, payment: Payment, *, has_failed: bool) -> None:
     """Nothing more will be taken. One that had a part captured ends as `captured`."""
     balance = order.history.balance
-    # One that never went through cancels its order. A lost authorization is left to staff, whatever ended it.
-    ending = "voided" if was_authorized else "failed"
+    # One that never went through cancels its order. Any other ending is left to staff.
+    ending = "failed" if has_failed else "voided"
     order.set_payment(payment, state="captured" if balance.captured(payment) else ending, due_at=None)
     order.event(f"payment.{ending}", payment_id=payment.id)
     order.clear_alerts("void_failed")
-    if (was_authorized or balance.captured()) and not balance.is_secured:
+    if (not has_failed or balance.captured()) and not balance.is_secured:
         message = "The payment lapsed, failed or was voided. Record another payment, or cancel the order."
         order.alert("authorization_lost", message, payment.id)

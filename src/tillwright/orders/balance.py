@@ -84,7 +84,7 @@ class Balance:
         return max(0, refund.amount - sum(payout.amount for payout in self.payouts(refund) if payout.state != "failed"))
 
     def unpaid(self, refund: StoredRefund) -> int:
-        """The same, less what refunds made at the provider have covered, which is the oldest first."""
+        """The same, as far as it is still owed. Refunds made at the provider, or a debt, cancel the oldest first."""
         if not (unsent := self.unsent(refund)):
             return 0
         newer = sum(map(self.unsent, self.refunds[self.refunds.index(refund) + 1 :]))
@@ -93,9 +93,7 @@ class Balance:
     @property
     def kept(self) -> int:
         """Received, and neither promised back nor charged back. An open dispute takes none of it."""
-        # A refund that failed is set against whatever is still to be paid.
-        promised = min(sum(map(self.unpaid, self.refunds)), max(0, self.received() - self.total))
-        return max(0, self.received() - self.charged_back() - promised)
+        return max(0, self.received() - self.charged_back() - sum(map(self.unpaid, self.refunds)))
 
     @property
     def overpaid(self) -> int:

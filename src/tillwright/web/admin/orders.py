@@ -18,6 +18,7 @@ from tillwright.web.admin.office import Office, Reply, action, foreign_page, for
 from tillwright.web.admin.order_forms import back_to, order_form, page_of
 from tillwright.web.admin.order_units import history_of, item_name, unsettled_lost, with_shopper
 from tillwright.web.admin.submissions import Done
+from tillwright.web.forms import whole_number
 
 
 def order_list(office: Office) -> Reply:
@@ -105,7 +106,7 @@ def review(office: Office) -> Reply:
     decision: Any = office.visit.text("decision")
     orders = office.shop.orders
     before = orders.get(office.key)
-    orders.resolve_review(before.id, decision)
+    orders.resolve_review(before.id, decision, reasons_seen=whole_number(office.visit.text("seen")))
     earlier = {refund.id for refund in before.refunds}
     for refund in orders.get(before.id).refunds:
         if refund.kind == "cancellation" and refund.id not in earlier:
@@ -157,15 +158,15 @@ def _actions(order: FullOrder, history: History) -> list[Action]:
 
 
 def _review_card(order: FullOrder) -> Card | None:
-    path = f"{page_of(order.id)}/review"
+    path, seen = f"{page_of(order.id)}/review", str(len(order.review_reasons))
     choices = [
-        Do("Accept order", path, "primary", fields={"decision": "accept"}),
+        Do("Accept order", path, "primary", fields={"decision": "accept", "seen": seen}),
         Do(
             "Cancel order",
             path,
             "danger",
             "Whatever is unsent is canceled, and the shopper does not pay for it.",
-            {"decision": "cancel"},
+            {"decision": "cancel", "seen": seen},
         ),
     ]
     card = Card("This order needs review", " ".join(order.review_reasons), actions=choices, tone="danger")

@@ -43,7 +43,7 @@ _ORDER_EVENTS = MappingProxyType(
         "order.fulfilled": "Nothing is left to ship",
         "order.returned": "Everything came back",
         "order.units_canceled": "Canceled {lines}",
-        "order.held": "Held for review, as it was refunded at its payment provider with goods unsent",
+        "order.held": "Held for review, as money went back with goods unsent",
         "order.reviewed": "Reviewed, with the decision to {decision} it",
         "order.address_corrected": "Delivery address corrected",
         "order.delivered_digitally": "Delivered {lines}, which need no parcel",
