@@ -16,7 +16,7 @@ from tillwright.web.proxies import Proxies, ip_address
 
 T = TypeVar("T")
 AnyRequest = Request[Any, Any, Any]
-# `provider` is for whatever may wait on Stripe, and `heavy` for passwords, images and files.
+# `provider` is for whatever may wait on a payment provider, and `heavy` for passwords, images and files.
 Pool = Literal["quick", "provider", "heavy"]
 # Threads in all, and for one client. One client's shares add up to less than the usual 10 database connections.
 THREADS: dict[Pool, tuple[int, int]] = {"quick": (6, 2), "provider": (128, 4), "heavy": (3, 2)}
@@ -33,7 +33,7 @@ class Site:
         }
 
     async def run(self, work: Callable[[], T], pool: Pool = "quick") -> T:
-        """Runs blocking work off the event loop. Separate pools keep a slow Stripe from holding up carts."""
+        """Runs blocking work off the event loop. Separate pools keep a slow provider from holding up carts."""
         return await caller.current.get().run(work, self._pools[pool])
 
     async def stream(self, pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
