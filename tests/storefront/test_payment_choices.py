@@ -19,13 +19,15 @@ class Wallet(Provider):
     def create_session(self, *arguments):
         raise self.failure
 
+    session = payment = refund = create_session
 
-class AtTheDoor(Provider):
+
+class AtTheDoor(Wallet):
     name, label, choice = "door", "Courier's till", "Cash on delivery"
     capabilities = Capabilities(payment_page=False)
 
 
-class NotReady(Provider):
+class NotReady(Wallet):
     name, label, choice = "unready", "Unready", "Pay some day"
 
     def obstacle(self, shop):

@@ -57,7 +57,7 @@ def test_staff_are_told_of_a_credit_note_that_gave_back_an_overpayment(old, requ
     of_order = "order_id = (SELECT order_id FROM credits WHERE id = '{refund}')"
     change(
         old,
-        "UPDATE credits SET kind = 'external' WHERE id = '{refund}'",
+        "UPDATE credits SET goodwill = 100 WHERE id = '{refund}'",
         f"UPDATE payment_operations SET amount = amount + 100 WHERE kind = 'capture' AND {of_order}",
     )
     shop = request.getfixturevalue("shop")

@@ -87,7 +87,7 @@ def _replayed(history: History, own: Figures) -> Iterator[str]:
     notes, refunds = {note.id: note for note in history.credit_notes}, {r.id: r.amount for r in history.refunds}
     disputed = sum(dispute.amount for dispute in history.disputes)  # the bank may have given this much back
     cost = history.terms.quote.totals.total
-    over, never_sent = -cost, sum(amount - own.paid_out[key] for key, amount in refunds.items())
+    over, never_sent = -cost, 0
     for key in sorted({*captures, *notes, *refunds}, key=lambda key: key.partition("_")[2]):  # ids begin with the time
         before, note = over, notes.get(key)
         credited = note.amount if note else 0
@@ -95,7 +95,7 @@ def _replayed(history: History, own: Figures) -> Iterator[str]:
         over += captures.get(key, 0) + credited - refunds.get(key, 0)
         # One made at the provider can stand in for earlier ones that were never paid.
         stands_in = max(0, min(min(0, before) - over, never_sent))
-        over, never_sent = over + stands_in, never_sent - stands_in
+        over, never_sent = over + stands_in, never_sent - stands_in + refunds.get(key, 0) - own.paid_out[key]
         if note and note.goodwill and over > disputed:
             yield f"Credit note {key} lowers the price by {note.goodwill}, though {over} was overpaid."
         elif note and over > max(disputed, before):

@@ -33,7 +33,7 @@ _OWED = """
 """
 _CAPTURED_TOO_MUCH = """
     SELECT number, id FROM orders o
-    WHERE id IN (SELECT order_id FROM credits WHERE kind = 'external')
+    WHERE id IN (SELECT order_id FROM credits WHERE goodwill > 0)
         AND (SELECT sum(amount) FROM payment_operations p
             WHERE p.order_id = o.id AND kind = 'capture' AND state = 'succeeded')
         > total - (SELECT sum(amount - paid_out) FROM credits c WHERE c.order_id = o.id)
@@ -46,7 +46,7 @@ _ALREADY_GIVEN_BACK = (
 _ALERT = sa.text(
     "INSERT INTO alerts (id, kind, subject, order_id, message, created_at)"
     " SELECT 'alert_' || substr(id, 5), 'payment_mismatch', id, order_id, :message, created_at FROM credits"
-    " WHERE id = (SELECT max(id) FROM credits WHERE order_id = :order AND kind = 'external')"
+    " WHERE id = (SELECT max(id) FROM credits WHERE order_id = :order AND goodwill > 0)"
 )
 _LARGEST_STEP = 10  # a smaller shortfall is the odd minor units that are carried to the next credit note
 _ADD_CREDIT_NOTE = sa.text(
