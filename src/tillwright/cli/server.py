@@ -145,6 +145,9 @@ class _ListenerOfItsOwn:
 
 
 def set_up_logging(settings: Settings) -> None:
+    # No line shows these. The logging HOWTO gives this way to stop collecting them.
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    logging._srcfile = None
     logger = logging.getLogger("tillwright")
     logger.addHandler(logging.StreamHandler(sys.stderr))
     logger.setLevel(settings.log_level.upper())
@@ -198,3 +201,4 @@ class _Node:
         if self.jobs:
             running.enter_context(shop.jobs.running())
         gc.freeze()  # what start-up built lives for good, so collections need not walk it
+        gc.set_threshold(20_000)  # requests make many objects and few cycles
