@@ -11,18 +11,18 @@ from alembic import op
 from tillwright.runtime.db.migrations.steps import batches
 
 _KEPT = ("lines", "codes", "note", "metadata")
+# Not correlated: without statistics, SQLite would walk every completed checkout for each cart.
 _ORDERED = sa.text(
-    "SELECT id FROM carts c WHERE id IN :ids AND ("
-    " EXISTS (SELECT 1 FROM checkouts k WHERE k.cart_id = c.id AND k.state = 'completed')"
-    " OR EXISTS (SELECT 1 FROM order_status s WHERE s.customer_id = c.customer_id))"
-).bindparams(sa.bindparam("ids", expanding=True))
+    "SELECT cart_id FROM checkouts WHERE state = 'completed'"
+    " UNION SELECT id FROM carts WHERE customer_id IN (SELECT customer_id FROM order_status)"
+)
 _CLEAR = sa.text("UPDATE carts SET contents = :contents, email = NULL WHERE id = :id")
 
 
 def before() -> None:
+    ordered = set(op.get_bind().scalars(_ORDERED))
     for rows in batches("carts", "id", "contents", "open_checkouts"):
         idle = {row.id: json.loads(row.contents) for row in rows if row.open_checkouts == "[]"}
-        ordered = set(op.get_bind().scalars(_ORDERED, {"ids": list(idle)})) if idle else set()
         cleared = [
             {"id": cart_id, "contents": json.dumps({name: contents[name] for name in _KEPT if name in contents})}
             for cart_id, contents in idle.items()
