@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from tillwright.billing import credit_notes, refunds
+from tillwright.billing import credit_notes, operations, refunds
 from tillwright.billing.credit_notes import Draft, Found
 from tillwright.errors import Conflict
 from tillwright.fulfillment import pack, shipments
@@ -107,7 +107,8 @@ def carry_out(order: Writer, planned: Plan) -> str:
     if planned.canceled:
         pack.cancel_units(order, planned.canceled, reference)
     order.move_units(planned.lost, "lost", "written_off", reference)
-    credit_notes.issue(order, planned.drafted)
+    operations.require_none_in_flight(order.history)
+    credit_notes.write(order, planned.drafted)
     if refund := order.history.refund(reference):
         refunds.report_if_stuck(order, refund)
     return reference

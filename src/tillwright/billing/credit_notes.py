@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from tillwright.billing import operations
 from tillwright.errors import ExceedsRefundable, InvalidInput
 from tillwright.orders import tables, units
 from tillwright.orders.history import History
@@ -53,8 +52,7 @@ def draft(
     balance, charge, step = history.balance, history.terms.quote.shipping, step_of(ctx, history)
     lines = _lines(history, found)
     carriage = charge.total - sum(note.shipping for note in history.credit_notes) if charge and shipping else 0
-    if amount % step:
-        raise InvalidInput(f"This order's payments move {history.currency} only in steps of {step}.", field="amount")
+    check_step(history, amount, step)
     # Where a provider moves only tens of a minor unit, the odd ones are carried to the next credit note.
     odd = sum(note.worth for note in history.credit_notes) % step
     due = sum(line.amount for line in lines) + carriage + odd
@@ -78,11 +76,6 @@ def draft(
         created_at=ctx.clock(),
     )
     return Draft(note, refund=overpayment + max(0, note.amount - balance.shortfall))
-
-
-def issue(order: Writer, drafted: Draft) -> None:
-    operations.require_none_in_flight(order.history)
-    write(order, drafted)
 
 
 def write(order: Writer, drafted: Draft) -> None:
@@ -109,6 +102,11 @@ def step_of(ctx: Context, history: History) -> int:
     """A provider that has been removed does not stop its unpaid orders from being canceled."""
     providers = (ctx.providers.get(payment.method) for payment in history.payments)
     return max((provider.step(history.currency) for provider in providers if provider), default=1)
+
+
+def check_step(history: History, amount: int, step: int) -> None:
+    if amount % step:
+        raise InvalidInput(f"This order's payments move {history.currency} only in steps of {step}.", field="amount")
 
 
 def too_much(history: History, why: str = "That is more than can still be refunded.") -> ExceedsRefundable:

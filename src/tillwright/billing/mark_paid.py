@@ -1,7 +1,7 @@
 """Money that staff took themselves."""
 
 from tillwright.billing import capture, credit_notes, operations
-from tillwright.errors import InvalidInput, WrongState
+from tillwright.errors import WrongState
 from tillwright.orders.history import History
 from tillwright.orders.writer import Writer
 from tillwright.payments.manual import MANUAL
@@ -19,8 +19,8 @@ def record(order: Writer, amount: int | None, note: str | None) -> None:
     operations.require_none_in_flight(history)
     if amount is None:
         _require_only_way_to_pay(order)
-    elif amount % (step := credit_notes.step_of(order.ctx, history)):
-        raise InvalidInput(f"This order's payments move {history.currency} only in steps of {step}.", field="amount")
+    else:
+        credit_notes.check_step(history, amount, credit_notes.step_of(order.ctx, history))
     amount, payment = amount or owed, awaited(history)
     if payment is None or amount != owed or history.balance.captured():
         payment = order.add_payment(payment.method if payment else MANUAL, "pending", amount)
