@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import uuid
 from contextlib import ExitStack, closing
 
 import httpx
@@ -12,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from benchmarks.errors import BenchmarkError
 from benchmarks.postgres import postgres_program, postgres_server
+from tests.support.databases import postgres_database
 from tests.support.market import open_market
 from tests.support.servers import missing, serving
 from tillwright import create_app
@@ -71,11 +71,8 @@ def database_url(request, tmp_path):
     if getattr(request, "param", "sqlite") == "sqlite":
         yield f"sqlite:///{shutil.copy(request.getfixturevalue('blank_sqlite'), tmp_path / 'shop.db')}"
         return
-    server, name = request.getfixturevalue("postgres"), f"shop_{uuid.uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name} TEMPLATE blank")
-        yield f"{server.rpartition('/')[0]}/{name}"
-        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    with postgres_database(request.getfixturevalue("postgres"), template="blank") as url:
+        yield url
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import uuid
 from contextlib import ExitStack, closing
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +10,7 @@ from types import SimpleNamespace
 import psycopg
 import pytest
 
+from tests.support.databases import postgres_database
 from tests.support.market import reopen_market
 from tillwright.runtime.clock import ManualClock
 from tillwright.runtime.db import Database
@@ -25,11 +25,8 @@ def database_url(request, tmp_path):
     if getattr(request, "param", "sqlite") == "sqlite":
         yield f"sqlite:///{tmp_path}/shop.db"
         return
-    server, name = request.getfixturevalue("postgres"), f"shop_{uuid.uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-        yield f"{server.rpartition('/')[0]}/{name}"
-        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    with postgres_database(request.getfixturevalue("postgres")) as url:
+        yield url
 
 
 @pytest.fixture
