@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import Index, Table, Text
+from sqlalchemy import Index, Integer, Table, Text
 
 from tillwright.carts import stored_cart
 from tillwright.carts.stored_cart import StoredCart
@@ -52,6 +52,7 @@ class StoredCheckout(Struct, kw_only=True):
     session_id: str | None = None
     payment_url: str | None = None
     request: SessionRequest | None = None
+    accepts: int = 0  # how often the shop has set out to accept an approval, each of which may have moved money
     claims: Claims
     contact: Contact
     terms: Terms
@@ -89,6 +90,7 @@ checkouts = Table(
     column("claims", Json(Claims)),
     column("contact", Json(Contact)),
     column("terms", Json(Terms)),
+    column("accepts", Integer, server_default="0"),
     Index(None, "cart_id", "created_at"),
     Index(None, "state", "expires_at"),
     present("checkouts", "client"),

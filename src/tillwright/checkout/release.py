@@ -29,6 +29,12 @@ def close_unpaid(ctx: Context, outdated: Iterable[StoredCheckout]) -> None:
 
 def close(ctx: Context, checkout: StoredCheckout) -> StoredCheckout:
     """Raises, keeping the hold, if its provider cannot confirm that the session can no longer be paid."""
+    while (ended := _close(ctx, checkout)).state == "open":  # its approval was being accepted meanwhile
+        checkout = ended
+    return ended
+
+
+def _close(ctx: Context, checkout: StoredCheckout) -> StoredCheckout:
     if checkout.check_at is None:
         return checkout
     if checkout.session_id is None:  # nobody has been given a page to pay on
@@ -45,23 +51,43 @@ def close(ctx: Context, checkout: StoredCheckout) -> StoredCheckout:
         if checkout.state != "open" or ctx.clock() < checkout.expires_at + timing.UNREACHABLE_GRACE:
             raise
         return release(ctx, checkout, confirmed=False)
-    if session.state == "open":  # it can still be paid, so the sweep goes on asking until it ends by itself
-        return release(ctx, checkout, confirmed=False)
-    return conclude(ctx, checkout, session)
+    if session.state == "approved" and not checkout.accepts:  # only the shop could make it a payment
+        return release(ctx, checkout)
+    if session.state != "open":
+        checkout = conclude(ctx, checkout, session)
+    if checkout.check_at and session.state in ("open", "approved"):
+        return release(ctx, checkout, confirmed=False)  # it can still be paid, so the sweep goes on asking
+    return checkout
 
 
 def conclude(ctx: Context, checkout: StoredCheckout, session: Session) -> StoredCheckout:
-    if session.state == "open":
+    if session.state == "approved":
+        checkout, may_accept = _begin_accepting(ctx, checkout)
+        if not may_accept:
+            return release(ctx, checkout, confirmed=not checkout.accepts)
+        session = checkout.provider(ctx).accept(session.id, checkout.id)
+    if session.state in ("open", "approved"):
         return checkout
     if session.paid and complete.matches(ctx, checkout, session.paid):
         return complete.complete(ctx, checkout, session.paid)
     return release(ctx, checkout)
 
 
+def _begin_accepting(ctx: Context, seen: StoredCheckout) -> tuple[StoredCheckout, bool]:
+    """Only while the hold stands, or to finish what was begun then. A release that read less than this gives way."""
+    with ctx.write() as tx:
+        checkout = records.find(tx, seen.id, lock=True) or seen
+        stands = checkout.check_at is not None and tx.now < min(checkout.expires_at, checkout.check_at)
+        if may_accept := checkout.state == "open" and (stands or checkout.accepts > 0):
+            checkout.accepts += 1
+            tx.update(checkouts, checkout.id, accepts=checkout.accepts)
+    return checkout, may_accept
+
+
 def release(ctx: Context, seen: StoredCheckout, *, confirmed: bool = True) -> StoredCheckout:
     with ctx.write() as tx:
         checkout, cart = records.lock_with_cart(tx, seen)
-        if checkout.state == "completed" or checkout.session_id != seen.session_id:
+        if checkout.state == "completed" or (checkout.session_id, checkout.accepts) != (seen.session_id, seen.accepts):
             return checkout
         check_at = None if confirmed else tx.now + timing.RECHECK
         if checkout.state != "open":

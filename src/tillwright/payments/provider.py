@@ -30,6 +30,7 @@ class ProviderBusy(ProviderUnavailable):
 class Capabilities(Struct, frozen=True, kw_only=True):
     payment_page: bool = True  # without one, the order is placed unpaid, and the provider is never waited for
     closes_page: bool = False  # can stop a page from being paid
+    accepts: bool = False  # the shopper only approves on its page, and no money moves until the shop accepts
     authorizes: bool = False  # can hold money, to be captured later
     captures_in_part: bool = False
     captures_again: bool = False  # a payment stays authorized for the rest after a part is captured
@@ -76,7 +77,7 @@ class RemotePayment(Struct, frozen=True):
 
 class Session(Struct, frozen=True):
     id: str
-    state: Literal["open", "complete", "expired"]
+    state: Literal["open", "approved", "complete", "expired"]
     url: str | None = None
     currency: str = ""
     total: int = 0
@@ -139,6 +140,10 @@ class Provider:
 
     def close_session(self, session_id: str) -> Session:
         """Expires it if it is open, and returns how it ended."""
+        raise NotImplementedError
+
+    def accept(self, session_id: str, checkout_id: str) -> Session:
+        """Takes or authorizes an `approved` session's payment, once. It is `open` again if that was declined."""
         raise NotImplementedError
 
     def payment(self, reference: str, *, with_refunds: bool = False) -> RemotePayment:

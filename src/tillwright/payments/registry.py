@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from tillwright import profile
 from tillwright.errors import InvalidInput, PaymentsNotConfigured, ProviderUnavailable, SetupError
+from tillwright.payments.gift_card import GIFT_CARD, GiftCardPayment
 from tillwright.payments.manual import ManualPayment
 from tillwright.payments.provider import Capabilities, Provider
 from tillwright.payments.stripe import setup
@@ -31,7 +32,7 @@ def assemble(ctx: Context, own: Iterable[Provider] = ()) -> dict[str, Provider]:
     added: dict[str, Provider] = {}
     for provider in own:
         _check(provider)
-        if added.setdefault(provider.name, provider) is not provider:
+        if added.setdefault(provider.name, provider) is not provider or provider.name == GIFT_CARD:
             raise SetupError(f"Two providers are named {provider.name!r}.")
     return {first.name: first, **added, manual.name: added.get(manual.name, manual)}
 
@@ -46,6 +47,7 @@ def _check(provider: Provider) -> None:
         **dict.fromkeys(("create_session", "session", "payment"), can.payment_page),
         **dict.fromkeys(("capture", "void"), can.authorizes),
         "close_session": can.closes_page,
+        "accept": can.accepts,
         "refund": True,
     }
     for method, is_needed in needed.items():
@@ -55,13 +57,17 @@ def _check(provider: Provider) -> None:
 
 def require(ctx: Context, name: str | None) -> Provider:
     """The one that a checkout or payment was made with."""
-    if name is None or name not in ctx.providers:
-        raise ProviderUnavailable(f"The payment provider {name!r} is not set up in this process.")
-    return ctx.providers[name]
+    if provider := _find(ctx, name):
+        return provider
+    raise ProviderUnavailable(f"The payment provider {name!r} is not set up in this process.")
 
 
 def label(ctx: Context, name: str | None) -> str:
-    return ctx.providers[name].label if name and name in ctx.providers else str(name)
+    return provider.label if (provider := _find(ctx, name)) else str(name)
+
+
+def _find(ctx: Context, name: str | None) -> Provider | None:
+    return GiftCardPayment() if name == GIFT_CARD else ctx.providers.get(name or "")
 
 
 def with_pages(ctx: Context) -> list[Provider]:

@@ -47,6 +47,9 @@ def upgrade() -> None:
         sa.Column("tried_at", MOMENT, nullable=False),
         sa.PrimaryKeyConstraint("subscriber", name=op.f("pk_subscriber_backlogs")),
     )
+    with op.batch_alter_table("checkouts", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("accepts", sa.Integer(), server_default="0", nullable=False))
+
     with op.batch_alter_table("credits", schema=None) as batch_op:
         batch_op.add_column(sa.Column("cause", sa.Text(), nullable=True))
 
