@@ -67,6 +67,13 @@ class CouponUnavailable(Conflict):
     quote: "OfferedQuote | None" = None
 
 
+class GiftCardUnavailable(Conflict):
+    code = "gift_card_unavailable"
+    card_id: str | None = None
+    reason: str
+    quote: "OfferedQuote | None" = None
+
+
 class PaymentsNotConfigured(Conflict):
     code = "payments_not_configured"
 

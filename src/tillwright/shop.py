@@ -17,6 +17,7 @@ from tillwright.facade import (
     setup,
     transferring,
 )
+from tillwright.gift_cards import issuing  # noqa: F401  (defines the tables)
 from tillwright.inventory import locations
 from tillwright.payments import registry
 from tillwright.payments.provider import Provider

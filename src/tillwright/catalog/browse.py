@@ -36,6 +36,7 @@ class ShownVariant(Struct, frozen=True):
     available: int | None  # None where there is no limit
     requires_shipping: bool
     max_per_order: int | None
+    gift_card: bool = False
 
 
 class ShownProduct(Struct, frozen=True):
@@ -107,6 +108,7 @@ def _show(tx: Tx, products: Sequence[Product], currency: str | None, customer_id
             available=available,
             requires_shipping=variant.requires_shipping,
             max_per_order=variant.max_per_order,
+            gift_card=variant.gift_card,
         )
 
     return [

@@ -91,7 +91,12 @@ def tidy(product: Product, before: Product | None) -> Product:
         product,
         description=product.description if is_safe else descriptions.made_safe(product.description),
         collections=tuple(dict.fromkeys(product.collections)),
+        variants=tuple([_as_gift_card(variant) if variant.gift_card else variant for variant in product.variants]),
     )
+
+
+def _as_gift_card(variant: Variant) -> Variant:
+    return replace(variant, requires_shipping=False, track_inventory=False, backorder=False)
 
 
 def save(tx: Tx, tidied: Sequence[Product], titles: Mapping[str, str] | None = None) -> None:

@@ -12,7 +12,7 @@ def newly_unusable(product: Product, before: Product | None, now: datetime) -> I
     """Each with the SKU of its variant."""
     stored = {variant.sku: variant for variant in before.variants} if before else {}
     for variant in product.variants:
-        if variant.sale or variant.tiers or variant.group_prices:
+        if variant.sale or variant.tiers or variant.group_prices or variant.gift_card:
             had = unusable.in_prices(stored[variant.sku], now) if variant.sku in stored else ()
             yield from ((variant.sku, each) for each in unusable.newly(unusable.in_prices(variant, now), had))
     if len(product.variants) > 1:

@@ -44,10 +44,10 @@ class ReviewReason(Struct, frozen=True):
 ReviewReasons = tuple[ReviewReason | str, ...]
 
 
-class Line(QuoteLine, frozen=True):
+class Line(QuoteLine, frozen=True, kw_only=True):
     id: str
 
 
 def lines_of(terms: Terms) -> dict[str, Line]:
     """By id, oldest first. A quote has each SKU once and shares its adjustments out by SKU, so that is their id."""
-    return {line.sku: Line(*astuple(line), line.sku) for line in terms.quote.lines}  # type: ignore[call-arg]
+    return {line.sku: Line(*astuple(line), id=line.sku) for line in terms.quote.lines}

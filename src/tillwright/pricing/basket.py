@@ -34,6 +34,7 @@ class Sellable(Record, frozen=True, kw_only=True):
     tax_class: Name = "standard"
     requires_shipping: bool = True
     weight_grams: Count = 0
+    gift_card: bool = False  # worth its price, so that nothing lowers that or taxes it
 
 
 class Item(Struct, frozen=True):

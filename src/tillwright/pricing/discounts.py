@@ -40,17 +40,18 @@ def size_of(offer: Offer, currency: str, base: int) -> int:
 def covered_lines(
     quote: Quote, basket: Basket, offer: Offer, skus: frozenset[str], collections: frozenset[str]
 ) -> list[QuoteLine]:
-    lines = [line for line in quote.lines if not (offer.exclude_sale_items and line.on_sale)]
+    lines = [line for line in quote.lines if not (line.gift_card or (offer.exclude_sale_items and line.on_sale))]
     if not skus and not collections:
         return lines
     collected = {item.variant.sku for item in basket.items if not collections.isdisjoint(item.collections)}
     return [line for line in lines if line.sku in skus or line.sku in collected]
 
 
-def unmet_condition(offer: Offer, currency: str, lines: list[QuoteLine], goods: int) -> str | None:
+def unmet_condition(offer: Offer, quote: Quote, lines: list[QuoteLine], goods: int) -> str | None:
     if not lines:
         return "no_matching_items"
-    return "minimum_not_met" if goods < offer.minimum.get(currency, 0) else None
+    minimum = offer.minimum.get(quote.currency)
+    return "minimum_not_met" if minimum and goods - quote.in_gift_cards() < minimum else None
 
 
 def _apply_all(quote: Quote, basket: Basket, rules: Rules, scope: Literal["line", "cart"], goods: int) -> Quote:
@@ -58,7 +59,7 @@ def _apply_all(quote: Quote, basket: Basket, rules: Rules, scope: Literal["line"
         if offer.applies_to != scope:
             continue
         lines = covered_lines(quote, basket, offer, offer.skus, offer.collections)
-        if reason := unmet_condition(offer, quote.currency, lines, goods):
+        if reason := unmet_condition(offer, quote, lines, goods):
             quote = quote.decline(rule, reason)
             continue
         for_each = scope == "line" and offer.percent is None

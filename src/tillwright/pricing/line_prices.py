@@ -14,6 +14,8 @@ def shelf_price(
 ) -> tuple[int, str, bool]:
     """The lowest price open to this shopper, the rule that gives it, and whether that is a sale price."""
     price, rule = variant.prices[currency], "regular"
+    if variant.gift_card:
+        return price, rule, False
     sale = variant.sale
     running = sale and (sale.starts_at or at) <= at and (sale.ends_at is None or at < sale.ends_at)
     if sale and running and sale.prices.get(currency, price) < price:
@@ -34,7 +36,7 @@ def line_prices(quote: Quote, basket: Basket, rules: Rules) -> Quote:
     for item in basket.items:
         variant = item.variant
         price, rule, on_sale = shelf_price(variant, basket.currency, basket.at, item.quantity, basket.customer_group)
-        if factor := factors.get(variant.tax_class):
+        if (factor := factors.get(variant.tax_class)) and not variant.gift_card:
             price = divide(price * factor.numerator, factor.denominator)
         subtotal = price * item.quantity
         lines.append(
@@ -48,11 +50,12 @@ def line_prices(quote: Quote, basket: Basket, rules: Rules) -> Quote:
                 price_rule=rule,
                 on_sale=on_sale,
                 tax_class=variant.tax_class,
-                requires_shipping=variant.requires_shipping,
+                requires_shipping=variant.requires_shipping and not variant.gift_card,
                 subtotal=subtotal,
                 discount=0,
                 tax=0,
                 total=subtotal,
+                gift_card=variant.gift_card,
             )
         )
     return quote.with_lines(tuple(lines))

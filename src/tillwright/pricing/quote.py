@@ -33,6 +33,7 @@ class QuoteLine(Struct, frozen=True):
     discount: int
     tax: int
     total: int  # what the line costs, after discounts and with tax
+    gift_card: bool = False
 
     @property
     def left(self) -> int:
@@ -79,6 +80,10 @@ class Quote(Struct, frozen=True):
         subtotal = sum(line.subtotal for line in lines)
         return replace(self, lines=lines, totals=Totals(subtotal, total=subtotal))
 
+    def in_gift_cards(self) -> int:
+        """The part of the subtotal that buys gift cards. That is money, and counts toward no minimum."""
+        return sum([line.subtotal for line in self.lines if line.gift_card])
+
     def take_off(
         self,
         amount: int,
@@ -91,7 +96,7 @@ class Quote(Struct, frozen=True):
         code: str | None = None,
     ) -> "Quote":
         """Discounts goods by at most what is left. `weights` by SKU default to what each line still costs."""
-        costs = {line.sku: self.cost_of(line) for line in self.lines}
+        costs = {line.sku: 0 if line.gift_card else self.cost_of(line) for line in self.lines}
         quote, taken = self.shared_out(split_within(amount, costs if weights is None else weights, costs))
         if not taken:
             return self

@@ -11,13 +11,15 @@ from tillwright.values.money import divide
 
 
 def shipped_grams(items: Iterable[Item]) -> int:
-    return sum(item.variant.weight_grams * item.quantity for item in items if item.variant.requires_shipping)
+    return sum(
+        v.weight_grams * item.quantity for item in items if (v := item.variant).requires_shipping and not v.gift_card
+    )
 
 
 def shipping(quote: Quote, basket: Basket, rules: Rules) -> Quote:
     goods = quote.totals.subtotal - quote.totals.discount
     if rules.shipping and any(line.requires_shipping for line in quote.lines):
-        price = _price(rules.shipping, basket, goods)
+        price = _price(rules.shipping, basket, goods - quote.in_gift_cards())
         if rebases(basket, rules):
             weights = shipping_weights(quote, rules)
             factor = sum(rebase(c, basket, rules, on_shipping=True) * w for c, w in weights.items())
@@ -27,7 +29,7 @@ def shipping(quote: Quote, basket: Basket, rules: Rules) -> Quote:
         if offer.applies_to != "shipping":
             continue
         lines = covered_lines(quote, basket, offer, offer.skus, offer.collections)
-        reason = unmet_condition(offer, quote.currency, lines, goods)
+        reason = unmet_condition(offer, quote, lines, goods)
         amount = 0 if reason else size_of(offer, quote.currency, quote.totals.shipping)
         if amount == 0:
             quote = quote.decline(rule, reason or ("nothing_to_discount" if quote.shipping else "no_shipping"))

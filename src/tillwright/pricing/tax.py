@@ -23,7 +23,7 @@ def tax(quote: Quote, basket: Basket, rules: Rules) -> Quote:
     included = rules.prices_include_tax
     goods = {
         tax_class: _portions(_rates(rules, basket.destination, tax_class), included)
-        for tax_class in sorted({line.tax_class for line in quote.lines})
+        for tax_class in sorted({line.tax_class for line in quote.lines if not line.gift_card})
     }
     carriage = _shipping_portions(quote, basket, rules) if quote.totals.shipping else {}
     for rate in dict.fromkeys(rate for portions in (*goods.values(), carriage) for rate in portions):
@@ -43,7 +43,7 @@ def _charge(
     portions = by_class | ({_SHIPPING: on_shipping} if on_shipping else {})
     scale = lcm(*(part.denominator for portion in portions.values() for part in portion))
     whole = {key: [part.numerator * scale // part.denominator for part in parts] for key, parts in portions.items()}
-    prices = [(line.sku, line.left, whole[line.tax_class]) for line in quote.lines if line.tax_class in by_class]
+    prices = [(q.sku, q.left, whole[q.tax_class]) for q in quote.lines if q.tax_class in by_class and not q.gift_card]
     if on_shipping:
         prices.append((_SHIPPING, quote.totals.shipping, whole[_SHIPPING]))
     exact = {key: price * parts[0] for key, price, parts in prices}

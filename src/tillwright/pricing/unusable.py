@@ -23,6 +23,11 @@ def newly(found: Iterable[Unusable], before: Iterable[Unusable]) -> list[Unusabl
 def in_prices(variant: Sellable, now: datetime) -> Iterator[Unusable]:
     """The shopper pays the lowest price open to them. A sale that has ended is only a record."""
     sale = variant.sale
+    if variant.gift_card:
+        for field in ("sale", "tiers", "group_prices", "compare_at"):
+            if getattr(variant, field):
+                yield Unusable(field, f"{variant.sku} is a gift card, which is worth its price and can have no other.")
+        return
     if sale and not (sale.ends_at and sale.ends_at <= now):
         yield from _not_lower(variant, "sale", "sale price", "", sale.prices)
     for group, prices in variant.group_prices.items():

@@ -25,6 +25,53 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("sku", name=op.f("pk_deleted_variants")),
     )
     op.create_table(
+        "gift_cards",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("balance", sa.BigInteger(), nullable=False),
+        sa.Column("ending", KEY, nullable=True),
+        sa.Column("customer_id", KEY, nullable=True),
+        sa.Column("expires_at", MOMENT, nullable=True),
+        sa.Column("disabled", sa.Boolean(), nullable=False),
+        sa.Column("frozen", sa.Boolean(), nullable=False),
+        sa.Column("order_id", KEY, nullable=True),
+        sa.Column("line", sa.Text(), nullable=True),
+        sa.Column("email", KEY, nullable=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("sender", sa.Text(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("email_waits", sa.Boolean(), nullable=False),
+        sa.Column("created_at", MOMENT, nullable=False),
+        sa.CheckConstraint("balance >= 0", name=op.f("ck_gift_cards_not_overdrawn")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_gift_cards")),
+    )
+    with op.batch_alter_table("gift_cards", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_gift_cards_customer_id",
+            ["customer_id"],
+            unique=False,
+            sqlite_where=sa.text("customer_id IS NOT NULL"),
+            postgresql_where=sa.text("customer_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_gift_cards_email",
+            ["email"],
+            unique=False,
+            sqlite_where=sa.text("email IS NOT NULL"),
+            postgresql_where=sa.text("email IS NOT NULL"),
+        )
+        batch_op.create_index(batch_op.f("ix_gift_cards_ending"), ["ending"], unique=False)
+        batch_op.create_index(
+            "ix_gift_cards_order_id",
+            ["order_id"],
+            unique=False,
+            sqlite_where=sa.text("order_id IS NOT NULL"),
+            postgresql_where=sa.text("order_id IS NOT NULL"),
+        )
+
+    op.create_table(
         "listed_names",
         sa.Column("kind", KEY, nullable=False),
         sa.Column("folded", KEY, nullable=False),
@@ -47,6 +94,42 @@ def upgrade() -> None:
         sa.Column("tried_at", MOMENT, nullable=False),
         sa.PrimaryKeyConstraint("subscriber", name=op.f("pk_subscriber_backlogs")),
     )
+    op.create_table(
+        "gift_card_codes",
+        sa.Column("hash", KEY, nullable=False),
+        sa.Column("card_id", KEY, nullable=False),
+        sa.ForeignKeyConstraint(["card_id"], ["gift_cards.id"], name=op.f("fk_gift_card_codes_card_id")),
+        sa.PrimaryKeyConstraint("hash", name=op.f("pk_gift_card_codes")),
+    )
+    with op.batch_alter_table("gift_card_codes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_gift_card_codes_card_id"), ["card_id"], unique=False)
+
+    op.create_table(
+        "gift_card_entries",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("card_id", KEY, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("reference", KEY, nullable=False),
+        sa.Column("order_id", KEY, nullable=True),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=True),
+        sa.Column("at", MOMENT, nullable=False),
+        sa.ForeignKeyConstraint(["card_id"], ["gift_cards.id"], name=op.f("fk_gift_card_entries_card_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_gift_card_entries")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("gift_card_entries", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_gift_card_entries_card_id_id"), ["card_id", "id"], unique=False)
+        batch_op.create_index(
+            "ix_gift_card_entries_order_id",
+            ["order_id"],
+            unique=False,
+            sqlite_where=sa.text("order_id IS NOT NULL"),
+            postgresql_where=sa.text("order_id IS NOT NULL"),
+        )
+        batch_op.create_index(batch_op.f("ix_gift_card_entries_reference"), ["reference"], unique=False)
+
     with op.batch_alter_table("checkouts", schema=None) as batch_op:
         batch_op.add_column(sa.Column("accepts", sa.Integer(), server_default="0", nullable=False))
 

@@ -1,0 +1,1 @@
+"""Gift cards and store credit: a way to pay, whose balance is the sum of a ledger."""
