@@ -203,4 +203,23 @@ _OPERATING: Arguments = {
     "Webhooks.replay": lambda s: given(s.a_delivery.id),
 }
 
-ARGUMENTS = _SHOPPING | _ACCOUNTS | _SETTING_UP | _AFTER_SALE | _OPERATING
+_GIFT_CARDS: Arguments = {
+    "Store.gift_card_balance": lambda s: given(s.gift_card().code),
+    "Accounts.store_credit": lambda s: given(s.a_customer.id),
+    "GiftCards.create": lambda s: given({"amount": 2500, "currency": "GBP"}, idempotency_key=new_key()),
+    "GiftCards.give_credit": lambda s: given(s.rule("customers"), amount=500, currency="GBP", reason="Wide"),
+    "GiftCards.adjust": lambda s: given(s.gift_card().id, amount=-100, reason="Wide"),
+    "GiftCards.find": lambda s: given(s.gift_card().code),
+    "GiftCards.list": _nothing,
+    "GiftCards.list by ending": lambda s: given(ending=s.gift_card().ending),
+    "GiftCards.list in a rare state": lambda s: given(state="frozen"),
+    "GiftCards.owed": _nothing,
+    "GiftCards.update": lambda s: given(s.gift_card().id, {"note": "Changed"}),
+    "GiftCards.send": lambda s: given(s.gift_card().id, email=s.email()),
+    **{
+        f"GiftCards.{name}": lambda s: given(s.gift_card().id)
+        for name in ("get", "ledger", "disable", "enable", "replace_code")
+    },
+}
+
+ARGUMENTS = _GIFT_CARDS | _SHOPPING | _ACCOUNTS | _SETTING_UP | _AFTER_SALE | _OPERATING

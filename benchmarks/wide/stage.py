@@ -106,6 +106,9 @@ class Stage:
         customer_id = self.shop.accounts.register(self.email(), PASSWORD).customer.id
         return self.shop.accounts.verify_email(customer_id, self.emailed_token(customer_id, "verify"))
 
+    def gift_card(self) -> Any:
+        return self.shop.gift_cards.create({"amount": 2500, "currency": "GBP"})
+
     def emailed_token(self, customer_id: str, purpose: tokens.Purpose) -> str:
         customer = self.shop.customers.get(customer_id)
         with self.shop.ctx.write() as tx:

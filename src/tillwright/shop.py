@@ -10,6 +10,7 @@ from tillwright.errors import SetupError
 from tillwright.facade import (
     after_sale,
     auditing,
+    gift_cards,
     notifying,
     operations,
     reporting,
@@ -17,7 +18,6 @@ from tillwright.facade import (
     setup,
     transferring,
 )
-from tillwright.gift_cards import issuing  # noqa: F401  (defines the tables)
 from tillwright.inventory import locations
 from tillwright.payments import registry
 from tillwright.payments.provider import Provider
@@ -57,6 +57,7 @@ class Shop:
         self.shipping_methods = setup.ShippingMethods(ctx)
         self.promotions = setup.Promotions(ctx)
         self.customers = setup.Customers(ctx)
+        self.gift_cards = gift_cards.GiftCards(ctx)
         self.keys = setup.Keys(ctx)
         self.staff = setup.Staff(ctx)
         self.orders = after_sale.Orders(ctx)

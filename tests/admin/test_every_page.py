@@ -47,6 +47,8 @@ def addresses(market, shop):
     shop.jobs.run_due()
     # Added after the jobs have run, so nothing is ever sent to it.
     webhook = shop.webhooks.create({"url": "https://example.com/hook", "description": MARKUP, "active": False})
+    gift = dict.fromkeys(("name", "sender", "message", "note"), MARKUP) | {"email": "friend@example.com"}
+    card = shop.gift_cards.create({"amount": 500, "currency": "GBP", "customer_id": customer.id, **gift})
     keys = {
         "orders": order.id,
         "shipments": shipment.id,
@@ -62,6 +64,7 @@ def addresses(market, shop):
         "customers": customer.id,
         "promotions": market.promotion(name=MARKUP, code="TEN", percent="10").id,
         "tax": shop.tax_rates.create({"name": MARKUP, "country": "GB", "percent": "20"}).id,
+        "gift-cards": shop.gift_cards.adjust(card.id, amount=1, reason=MARKUP).id,
         "webhooks": webhook.id,
         "staff": shop.staff.add("other@example.com", PASSWORD).id,
         "mail": shop.mail.list().items[-1].id,

@@ -60,6 +60,7 @@ CUSTOMER = {
 RATE = {"name": "@", "percent": "5", "tax_class": "standard", "priority": 1, **AREA}
 WEBHOOK = {"url": "https://example.com/hook", "events": ["order.placed"], "description": "D", "active": False}
 PROFILE = {"name": "S", "locale": "en_GB", "address": FULL_ADDRESS, "email": "a@example.com", "tagline": "T"}
+CARD = {"amount": 500, "currency": "GBP", "expires_at": WHEN, "note": "N"}
 FOUND = [{"sku": "A", "quantity": 1, "outcome": "restock"}]
 
 
@@ -121,6 +122,8 @@ CASES = {
     "customers.create": (nothing, {"customer": CUSTOMER}),
     "customers.update": (customer, {"changes": CUSTOMER}),
     "accounts.update": (customer, {"changes": {"name": "N", "phone": "1", "addresses": [FULL_ADDRESS]}}),
+    "gift_cards.create": (nothing, {"card": CARD | {"email": "a@example.com", "name": "N", "message": "M"}}),
+    "gift_cards.update": (made("gift_cards", lambda: CARD), {"changes": {"expires_at": WHEN, "note": "N"}}),
     "webhooks.create": (nothing, {"webhook": WEBHOOK}),
     "webhooks.update": (made("webhooks", lambda: WEBHOOK), {"changes": WEBHOOK}),
     "carts.create": (nothing, {"lines": units(A=1)}),

@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from tillwright.audit import checkouts, coupons, orders, stock
+from tillwright.audit import checkouts, coupons, gift_cards, orders, stock
 from tillwright.audit.faults import BATCH, Fault, Pass
 from tillwright.errors import Unavailable
 from tillwright.runtime.context import Context
@@ -22,7 +22,7 @@ class Report(Struct, frozen=True):
 
 
 def run(ctx: Context) -> Report:
-    """Checks stock, coupons, orders and money against each other. Changes nothing."""
+    """Checks stock, coupons, gift cards, orders and money against each other. Changes nothing."""
     checked: Counter[str] = Counter()
     found = find_faults(ctx, checked)
     faults = list(islice(found, MAX_LISTED))
@@ -31,7 +31,7 @@ def run(ctx: Context) -> Report:
 
 
 def find_faults(ctx: Context, checked: Counter[str]) -> Iterator[Fault]:
-    for each in (orders.pass_for(ctx.providers), checkouts.PASS, stock.PASS, coupons.PASS):
+    for each in (orders.pass_for(ctx.providers), checkouts.PASS, stock.PASS, coupons.PASS, gift_cards.PASS):
         checked[each.counted_as], after = 0, ""
         while True:
             try:
@@ -46,6 +46,8 @@ def find_faults(ctx: Context, checked: Counter[str]) -> Iterator[Fault]:
             yield from _examine(ctx, each, keys)
             checked[each.counted_as] += len(keys)
             after = keys[-1]
+    if not checked[gift_cards.PASS.counted_as]:  # many shops have none
+        del checked[gift_cards.PASS.counted_as]
 
 
 def _next_keys(ctx: Context, each: Pass, after: str) -> list[str]:

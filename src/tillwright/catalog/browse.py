@@ -101,7 +101,7 @@ def _show(tx: Tx, products: Sequence[Product], currency: str | None, customer_id
             options=variant.options,
             image=variant.image,
             price=price,
-            compare_at=was if price is not None and was > price else None,
+            compare_at=was if price is not None and was > price and not variant.gift_card else None,
             tiers=tiers,
             in_stock=price is not None and available != 0,
             backordered=variant.backorder and variant.track_inventory and sum(there.get(s, 0) for s in sources) <= 0,

@@ -91,11 +91,14 @@ def tidy(product: Product, before: Product | None) -> Product:
         product,
         description=product.description if is_safe else descriptions.made_safe(product.description),
         collections=tuple(dict.fromkeys(product.collections)),
-        variants=tuple([_as_gift_card(variant) if variant.gift_card else variant for variant in product.variants]),
+        variants=tuple(map(as_sold, product.variants)),
     )
 
 
-def _as_gift_card(variant: Variant) -> Variant:
+def as_sold(variant: Variant) -> Variant:
+    """A gift card is emailed, and never runs out."""
+    if not variant.gift_card:
+        return variant
     return replace(variant, requires_shipping=False, track_inventory=False, backorder=False)
 
 

@@ -9,7 +9,7 @@ from tillwright.cli.opening import open_shop
 
 @click.command()
 def audit() -> None:
-    """Check stock, coupons, orders and money against each other, even while serving.
+    """Check stock, coupons, gift cards, orders and money against each other, even while serving.
 
     Exits with 0 if every promise holds. Otherwise names each record at fault, and exits with 1.
     """

@@ -7,6 +7,7 @@ from tillwright.carts import coupons, details, lines
 from tillwright.catalog import browse, collections
 from tillwright.checkout import cart_edits, confirm, preview, records, release, start
 from tillwright.facade.binding import Group, UseCase
+from tillwright.gift_cards import balances
 from tillwright.payments import registry
 
 
@@ -14,6 +15,7 @@ class Store(Group):
     products = UseCase(browse.list_products)
     product = UseCase(browse.get_product)
     collections = UseCase(collections.list_collections)
+    gift_card_balance = UseCase(balances.check)
     order = UseCase(views.for_shopper)
     request_return = UseCase(requests.request_as_shopper)
 
@@ -50,6 +52,7 @@ class Accounts(Group):
     update = UseCase(account.update)
     cart = UseCase(account.cart)
     orders = UseCase(account.orders)
+    store_credit = UseCase(balances.store_credit)
     request_password_reset = UseCase(recovery.request_password_reset)
     reset_password = UseCase(recovery.reset_password)
     change_password = UseCase(recovery.change_password)

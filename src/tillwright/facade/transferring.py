@@ -2,7 +2,7 @@
 
 from tillwright.facade.binding import Group, UseCase
 from tillwright.transfer.exports import export_csv
-from tillwright.transfer.imports import customers, products, stock, tax_rates
+from tillwright.transfer.imports import customers, gift_cards, products, stock, tax_rates
 from tillwright.transfer.privacy import erasure, holdings
 
 
@@ -11,6 +11,7 @@ class Imports(Group):
     stock = UseCase(stock.import_stock, check=False)
     tax_rates = UseCase(tax_rates.import_tax_rates, check=False)
     customers = UseCase(customers.import_customers, check=False)
+    gift_cards = UseCase(gift_cards.import_gift_cards, check=False)
 
 
 class Exports(Group):

@@ -6,8 +6,9 @@ So no code can be sent twice. Each email makes its own, which ends as the card's
 import re
 import secrets
 import unicodedata
+from collections.abc import Mapping
 
-from sqlalchemy import ForeignKey, Table, bindparam
+from sqlalchemy import Boolean, ForeignKey, Table, bindparam, select
 
 from tillwright.runtime.credentials import hash_token
 from tillwright.runtime.db import Tx
@@ -23,8 +24,11 @@ gift_card_codes = Table(
     metadata,
     column("hash", Key, primary_key=True),
     column("card_id", Key, ForeignKey("gift_cards.id"), index=True),
+    column("revoked", Boolean),  # and kept, so that importing it again makes no second card
 )
-_REVOKE = gift_card_codes.delete().where(gift_card_codes.c.card_id == bindparam("card"))
+_k = gift_card_codes.c
+_REVOKE = gift_card_codes.update().where(_k.card_id == bindparam("card"))
+_WORKING = select(_k.hash).where(_k.card_id == bindparam("card"), ~_k.revoked).limit(1)
 
 
 def plain(code: str) -> str:
@@ -35,20 +39,30 @@ def hashed(code: str) -> str:
     return hash_token(plain(code))
 
 
-def new_ending() -> str:
-    return _random(ENDING)
+def new_ending(unlike: str | None = None) -> str:
+    ending = _random(ENDING)
+    return new_ending(unlike) if ending == unlike else ending
 
 
-def new_code(ending: str) -> str:
-    return "-".join(re.findall(".{1,4}", _random(SECRET) + ending))
+def mint(tx: Tx, card_id: str, ending: str) -> str:
+    """One more code for the card."""
+    code = "-".join(re.findall(".{1,4}", _random(SECRET) + ending))
+    add_hashes(tx, {hashed(code): card_id})
+    return code
 
 
-def add(tx: Tx, card_id: str, code: str) -> None:
-    tx.insert(gift_card_codes, hash=hashed(code), card_id=card_id)
+def add_hashes(tx: Tx, card_ids: Mapping[str, str]) -> None:
+    tx.insert_many(
+        gift_card_codes, [{"hash": key, "card_id": card, "revoked": False} for key, card in card_ids.items()]
+    )
+
+
+def has_any(tx: Tx, card_id: str) -> bool:
+    return tx.one(_WORKING, card=card_id) is not None
 
 
 def revoke_all(tx: Tx, card_id: str) -> None:
-    tx.run(_REVOKE, card=card_id)
+    tx.run(_REVOKE, card=card_id, revoked=True)
 
 
 def _random(length: int) -> str:

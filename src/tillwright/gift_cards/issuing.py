@@ -1,4 +1,4 @@
-"""The cards that an order gives rise to. A code is made when its email is sent, so that it is never stored."""
+"""New cards. A code is made when its email is sent, so that it is never stored."""
 
 from tillwright.gift_cards import codes, ledger, records
 from tillwright.gift_cards.ledger import NewEntry
@@ -6,9 +6,16 @@ from tillwright.gift_cards.records import StoredCard
 from tillwright.runtime.db import Tx
 from tillwright.values.ids import new_id
 
+NEVER = 9000  # a year so far off that other systems write it for no expiry, and dates near their end
+
 
 def new_card_id() -> str:
     return new_id("gift")
+
+
+def issue(tx: Tx, card: StoredCard, amount: int) -> None:
+    records.add(tx, [card])
+    ledger.apply(tx, [NewEntry(card.id, "issue", amount, card.id, card.order_id)])
 
 
 def issue_sold(
@@ -38,8 +45,7 @@ def issue_sold(
         email_waits=True,
         created_at=tx.now,
     )
-    records.add(tx, [card])
-    ledger.apply(tx, [NewEntry(card.id, "issue", amount, card.id, order_id)])
+    issue(tx, card, amount)
     return card.id
 
 

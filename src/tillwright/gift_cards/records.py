@@ -1,7 +1,7 @@
 """Cards as they are stored."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from types import MappingProxyType
 from typing import Literal
 
@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import BigInteger, Boolean, CheckConstraint, Table, Text, bindparam, select
 
+from tillwright.errors import NotFound
 from tillwright.gift_cards import codes
 from tillwright.runtime.db import Row, Tx
 from tillwright.runtime.db.schema import Key, Moment, among, column, metadata, present
@@ -35,6 +36,7 @@ gift_cards = Table(
     column("currency", Text),
     column("source", Text),
     column("balance", BigInteger),
+    column("held", BigInteger),
     column("ending", Key, nullable=True, index=True),
     column("customer_id", Key, nullable=True),
     column("expires_at", Moment, nullable=True),
@@ -54,11 +56,12 @@ gift_cards = Table(
     present("gift_cards", "order_id"),
     present("gift_cards", "email"),
 )
-_g = gift_cards.c
+_g, _k = gift_cards.c, codes.gift_card_codes.c
 _LOAD = select(gift_cards).where(among(_g.id, "ids")).order_by(_g.id)
 _LOCK = _LOAD.with_for_update(key_share=True)
 _SOLD_ON = select(gift_cards).where(_g.order_id == bindparam("order")).order_by(_g.id)
-_BY_CODE = select(gift_cards).join(codes.gift_card_codes).where(codes.gift_card_codes.c.hash == bindparam("hash"))
+_BY_CODE = select(gift_cards).join(codes.gift_card_codes).where(_k.hash == bindparam("hash"), ~_k.revoked)
+_BY_HASHES = select(_k.hash, _g.currency, _g.balance).join(gift_cards).where(among(_k.hash, "hashes"))
 _OWNED = select(gift_cards).where(_g.customer_id == bindparam("customer")).order_by(_g.expires_at.nulls_last(), _g.id)
 
 
@@ -66,7 +69,8 @@ class StoredCard(Struct, frozen=True, kw_only=True):
     id: str
     currency: str
     source: Source
-    balance: int = 0  # what open checkouts hold is already taken off
+    balance: int = 0
+    held: int = 0  # by open checkouts, and already taken off the balance
     ending: str | None = None  # of its code, if it has one
     customer_id: str | None = None
     expires_at: datetime | None = None
@@ -97,6 +101,11 @@ class StoredCard(Struct, frozen=True, kw_only=True):
         return None if currency == self.currency else "wrong_currency"
 
 
+def last_moment_before(expiry: datetime | None) -> datetime | None:
+    """People are told the last day on which a card works, and it expires at the first moment that it does not."""
+    return expiry and expiry - timedelta(microseconds=1)
+
+
 def from_rows(rows: Sequence[Row]) -> list[StoredCard]:
     return [StoredCard(**row._asdict()) for row in rows]
 
@@ -111,6 +120,12 @@ def load(tx: Tx, ids: Iterable[str], *, lock: bool = False) -> dict[str, StoredC
     return {card.id: card for card in from_rows(tx.all(_LOCK if lock else _LOAD, ids=wanted))} if wanted else {}
 
 
+def require(tx: Tx, card_id: str, *, lock: bool = False) -> StoredCard:
+    for card in load(tx, [card_id], lock=lock).values():
+        return card
+    raise NotFound("There is no such gift card.")
+
+
 def of_order(tx: Tx, order_id: str) -> list[StoredCard]:
     """Those sold on it, oldest first."""
     return from_rows(tx.all(_SOLD_ON, order=order_id))
@@ -118,6 +133,11 @@ def of_order(tx: Tx, order_id: str) -> list[StoredCard]:
 
 def find_by_code(tx: Tx, code: str) -> StoredCard | None:
     return next(iter(from_rows(tx.all(_BY_CODE, hash=codes.hashed(code)))), None)
+
+
+def balances_by_hash(tx: Tx, hashes: Iterable[str]) -> dict[str, tuple[str, int]]:
+    """The currency and balance of each card that has ever had one of these codes."""
+    return {row.hash: (row.currency, row.balance) for row in tx.all(_BY_HASHES, hashes=list(hashes))}
 
 
 def owned_by(tx: Tx, customer_id: str) -> list[StoredCard]:

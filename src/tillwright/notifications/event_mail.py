@@ -13,6 +13,8 @@ from tillwright.after_sale.views import Refund
 from tillwright.customers import records as customers
 from tillwright.customers import tokens
 from tillwright.fulfillment import shipments
+from tillwright.gift_cards.ledger import SEND_REQUESTED
+from tillwright.notifications import gift_card_mail
 from tillwright.notifications.letters import Letter, required_site
 from tillwright.notifications.order_news import ReturnNews, goods, return_address, standing
 from tillwright.orders import access, loading
@@ -166,6 +168,7 @@ WITH_TOKENS: Mapping[str, Author] = MappingProxyType(
     {
         "customer.password_reset_requested": _account_link("reset", "password_reset"),
         "customer.verification_requested": _account_link("verify", "email_verification"),
+        SEND_REQUESTED: gift_card_mail.delivery,
     }
 )
 AUTHORS: Mapping[str, Author] = MappingProxyType(

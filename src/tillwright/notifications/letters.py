@@ -23,6 +23,7 @@ class Letter(Struct, frozen=True):
     values: dict[str, Any]
     currency: str | None = None  # the shop's, if left out
     unsubscribe_token: str | None = None
+    card_id: str | None = None  # of the gift card whose code is its `code` value
 
 
 class Content(Struct, frozen=True):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tillwright import profile
 from tillwright.errors import SetupError
+from tillwright.gift_cards.ledger import SEND_REQUESTED
 from tillwright.notifications import event_mail, letters, mailbox, relay
 from tillwright.notifications.letters import Letter
 from tillwright.runtime.context import Context
@@ -36,11 +37,14 @@ def queue(tx: Tx, published: Sequence[Event], *, has_relay: bool) -> None:
         due = [event for event in due if event.type != event_mail.ORDER_PLACED]
     elif due and not has_relay:
         log.warning("mail.not_sent", count=len(due), cause="TILLWRIGHT_SMTP_URL is not set")
-        return
+        # Nobody else has a gift card's code, so its email waits for a server, and staff see it if none comes.
+        due = [event for event in due if event.type == SEND_REQUESTED]
     tasks.enqueue_many(tx, TASK, [{"event_id": e.id, "type": e.type, "subject": e.subject} for e in due])
 
 
 def run_task(ctx: Context, task: Task) -> None:
+    if task.payload["type"] == SEND_REQUESTED and not profile.get(ctx).sandbox:
+        _server(ctx)  # before a code is made that could not be sent
     with ctx.write() if task.payload["type"] in event_mail.WITH_TOKENS else ctx.read() as tx:
         row = tx.get(events.events, task.payload["event_id"])
         letter = event_mail.AUTHORS[task.payload["type"]](ctx, tx, Event(*row)) if row else None
@@ -55,15 +59,20 @@ def send(ctx: Context, letter: Letter, task: Task) -> None:
     content = letters.render(ctx, shop, letter)
     if shop.sandbox:
         with ctx.write() as tx:
-            mailbox.keep(tx, letter.to, content)
+            mailbox.keep(tx, letter, content)
         return
-    if (server := relay.configured(ctx.settings)) is None:
-        raise SetupError("TILLWRIGHT_SMTP_URL is not set for this process.")
+    server = _server(ctx)
     from tillwright.notifications import smtp
 
     key = hashlib.sha256(f"{task.id} {task.created_at.timestamp()} {task.payload}".encode()).hexdigest()[:32]
     headers = _unsubscribe_headers(ctx, shop, letter.unsubscribe_token) if letter.unsubscribe_token else {}
     smtp.send(server, shop, letter.to, content, key=key, at=ctx.clock(), headers=headers)
+
+
+def _server(ctx: Context) -> relay.Relay:
+    if (server := relay.configured(ctx.settings)) is None:
+        raise SetupError("TILLWRIGHT_SMTP_URL is not set for this process.")
+    return server
 
 
 def _unsubscribe_headers(ctx: Context, shop: profile.Profile, token: str) -> dict[str, str]:

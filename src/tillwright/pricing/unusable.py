@@ -23,11 +23,8 @@ def newly(found: Iterable[Unusable], before: Iterable[Unusable]) -> list[Unusabl
 def in_prices(variant: Sellable, now: datetime) -> Iterator[Unusable]:
     """The shopper pays the lowest price open to them. A sale that has ended is only a record."""
     sale = variant.sale
-    if variant.gift_card:
-        for field in ("sale", "tiers", "group_prices", "compare_at"):
-            if getattr(variant, field):
-                yield Unusable(field, f"{variant.sku} is a gift card, which is worth its price and can have no other.")
-        return
+    if variant.gift_card and variant.compare_at:
+        yield from _not_lower(variant, "compare_at", "former price", "", variant.compare_at)
     if sale and not (sale.ends_at and sale.ends_at <= now):
         yield from _not_lower(variant, "sale", "sale price", "", sale.prices)
     for group, prices in variant.group_prices.items():
@@ -47,7 +44,9 @@ def _not_lower(variant: Sellable, field: str, name: str, whose: Hashable, prices
     if not prices:
         yield Unusable(field, f"{never}: it has no amount.", ("", whose, None))
     for currency, amount in prices.items():
-        if currency not in variant.prices:
+        if variant.gift_card:
+            yield Unusable(field, f"{never}: a gift card is worth its price.", (currency, whose, amount))
+        elif currency not in variant.prices:
             yield Unusable(field, f"{never}: there is no regular price in {currency}.", (currency, whose, amount))
         elif amount >= variant.prices[currency]:
             reason = f"{never}: it is not below the regular price in {currency}."

@@ -1,11 +1,18 @@
-"""Passwords and bearer tokens. Only their hashes are stored."""
+"""Passwords and bearer tokens. Only their hashes are stored, and whatever must be read again is sealed."""
 
 import hashlib
+import hmac
 import secrets
 from functools import cache
+from typing import TYPE_CHECKING
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+_NONCE_BYTES = 12
 
 
 @cache
@@ -34,3 +41,18 @@ def new_token(prefix: str) -> str:
 
 def hash_token(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
+
+
+def seal(content: bytes, secret: bytes) -> bytes:
+    nonce = secrets.token_bytes(_NONCE_BYTES)
+    return nonce + _cipher(secret).encrypt(nonce, content, None)
+
+
+def unseal(sealed: bytes, secret: bytes) -> bytes:
+    return _cipher(secret).decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
+
+
+def _cipher(secret: bytes) -> "AESGCM":
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM  # most commands seal nothing
+
+    return AESGCM(hmac.digest(b"outcome", secret, "sha256"))

@@ -2,6 +2,6 @@
 
 from typing import Literal
 
-ImportKind = Literal["products", "stock", "tax-rates", "customers"]
-ExportKind = Literal["products", "stock", "orders", "customers", "payments", "tax"]
+ImportKind = Literal["products", "stock", "tax-rates", "customers", "gift-cards"]
+ExportKind = Literal["products", "stock", "orders", "customers", "payments", "tax", "gift-cards", "gift-card-ledger"]
 Period = Literal["day", "month", "quarter", "year"]

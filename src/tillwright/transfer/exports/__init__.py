@@ -7,7 +7,7 @@ from typing import get_args
 from tillwright import profile
 from tillwright.errors import InvalidInput
 from tillwright.runtime.context import Context
-from tillwright.transfer.exports import catalog, customers, sales, tax
+from tillwright.transfer.exports import catalog, customers, gift_cards, sales, tax
 from tillwright.transfer.exports.batches import Span, as_csv
 from tillwright.transfer.kinds import ExportKind, Period
 
@@ -31,5 +31,11 @@ def export_csv(
         if since or until:
             raise InvalidInput(f"The {kind} export shows the present, and takes no dates.", field="since")
         return as_csv(catalog.product_rows(ctx) if kind == "products" else catalog.stock_rows(ctx), zone)
-    rows = {"orders": sales.order_rows, "payments": sales.payment_rows, "customers": customers.rows}[kind]
+    rows = {
+        "orders": sales.order_rows,
+        "payments": sales.payment_rows,
+        "customers": customers.rows,
+        "gift-cards": gift_cards.card_rows,
+        "gift-card-ledger": gift_cards.ledger_rows,
+    }[kind]
     return as_csv(rows(ctx, span), zone)

@@ -32,6 +32,7 @@ _OF_VARIANT = {
     "Max per order": "max_per_order",
     "Tax class": "tax_class",
     "Requires shipping": "requires_shipping",
+    "Gift card": "gift_card",
     "Weight (g)": "weight_grams",
     "Barcode": "barcode",
     "Variant image": "image",

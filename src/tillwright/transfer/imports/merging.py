@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from tillwright.catalog.stored_products import as_sold
 from tillwright.catalog.types import Product, Variant
 from tillwright.profile.names import STANDARD, UNTAXED
 from tillwright.transfer import price_list
@@ -14,7 +15,7 @@ def merged(draft: ProductDraft, existing: Product | None) -> Product:
     """Variants that the file leaves out stay as they are."""
     variants = {variant.sku: variant for variant in existing.variants} if existing else {}
     for given in draft.variants:
-        variants[given.sku] = _variant(given, variants.get(given.sku))
+        variants[given.sku] = as_sold(_variant(given, variants.get(given.sku)))
     fields: dict[str, Any] = draft.fields | {"variants": tuple(variants.values())}
     if draft.collections is not None:
         kept = existing.collections if existing and draft.keeps_collections else ()

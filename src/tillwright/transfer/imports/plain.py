@@ -1,23 +1,19 @@
 """A plain sheet with a row for each variant. The shop's own product export is one, with every column."""
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from itertools import zip_longest
 from typing import Any
 
 from tillwright.catalog.search import slugify
 from tillwright.catalog.types import Image
-from tillwright.errors import InvalidInput
 from tillwright.inventory.locations import Location
 from tillwright.transfer.cell_text import split_list
 from tillwright.transfer.imports import drafts
 from tillwright.transfer.imports.drafts import ProductDraft, VariantDraft
 from tillwright.transfer.imports.places import stock_columns
-from tillwright.transfer.imports.report import unreadable
 from tillwright.transfer.imports.sheet import CellError, Layout, Row, Sheet
 from tillwright.transfer.price_list import key_of_header
-from tillwright.values.amounts import without_sign
 
 SKU_HEADERS = "variant sku, item code, product code, item number"
 STOCK_HEADERS = "quantity, qty, on hand, inventory, stock quantity, count"
@@ -42,6 +38,7 @@ _FLAGS = (
     ("track inventory", "track_inventory"),
     ("backorder", "backorder"),
     ("requires shipping", "requires_shipping"),
+    ("gift card", "gift_card"),
 )
 
 
@@ -49,14 +46,6 @@ def read(sheet: Sheet, currency: str, locations: Mapping[str, Location]) -> list
     reader = _Reader(sheet, currency, locations)
     sheet.read(reader.take)
     return list(reader.products.values())
-
-
-def _check_sign(header: str, currency: str) -> None:
-    for sign in (character for character in header if unicodedata.category(character) == "Sc"):
-        try:
-            without_sign(f"{sign}1", currency)
-        except InvalidInput:
-            raise unreadable(f"The column {header!r} is not in {currency}. Name its currency: Price (EUR).") from None
 
 
 class _Reader:
@@ -76,7 +65,7 @@ class _Reader:
         keys = ((column, key_of_header(sheet.header(column), column, currency)) for column in sheet.columns)
         self._prices = {column: key for column, key in keys if key and sheet.has(column)}
         for column, key in self._prices.items():
-            _check_sign(sheet.header(column), key.currency)
+            sheet.check_sign(column, key.currency, "Name its currency: Price (EUR).")
         self._stock = stock_columns(sheet, locations)
 
     def take(self, row: Row) -> None:

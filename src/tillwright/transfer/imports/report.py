@@ -28,7 +28,7 @@ class Finding(Struct, frozen=True):
 
 class ImportSummary(Struct, frozen=True, kw_only=True):
     format: str
-    created: int  # products, stock counts, tax rates or customers
+    created: int  # products, stock counts, tax rates, customers or gift cards
     updated: int
     unchanged: int
     notes: list[str]

@@ -25,7 +25,7 @@ HEADER_WITHIN = 30  # rows
 _YES = frozenset({"1", "1.0", "true", "yes", "y", "x", "wahr", "vrai", "verdadero"})
 _NO = frozenset({"0", "0.0", "false", "no", "n", "falsch", "faux", "falso"})
 _MANGLED = re.compile(r"\d([.,]\d+)?E\+\d\d|#(N/A|REF!|VALUE!|NAME\?|DIV/0!)")
-_ABOUT_NUMBERS = re.compile(r"price|weight|percent|stock")
+_ABOUT_NUMBERS = re.compile(r"price|weight|percent|stock|balance|^amount$|^initial value$")
 
 
 @dataclass(frozen=True)
@@ -106,6 +106,15 @@ class Sheet:
     def header(self, column: str) -> str:
         """As the file spells it."""
         return self._headers[self.columns[column]] if column in self.columns else column
+
+    def check_sign(self, column: str, currency: str, remedy: str) -> None:
+        """Refuses a header such as `Price (€)` over amounts that would be read in another currency."""
+        header = self.header(column)
+        for sign in (character for character in header if unicodedata.category(character) == "Sc"):
+            try:
+                amounts.without_sign(f"{sign}1", currency)
+            except InvalidInput:
+                raise unreadable(f"The column {header!r} is not in {currency}. {remedy}") from None
 
     def mention(self, row: int, column: str | None, message: str) -> None:
         self.report.findings.append(self.finding(row, column, message))

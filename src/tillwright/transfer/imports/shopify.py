@@ -62,6 +62,7 @@ class _Reader:
         self.products: dict[str, ProductDraft] = {}
         self.images: dict[str, tuple[tuple[int, Image], ...]] = {}  # with their positions
         self._names: dict[str, tuple[str, ...]] = {}
+        self._gift_cards: dict[str, bool | None] = {}
         self._rows: dict[tuple[str, tuple[str, ...]], int] = {}
         self._has = frozenset(sheet.present(*LAYOUT.aliases, "title", "vendor", "tags", "type", "status", "gift card"))
         sheet.present("image position", "image alt text")
@@ -112,9 +113,6 @@ class _Reader:
             product.collections = self._collections(row.line("type"))
         if states := {row.flag("published"), row.choice("status", _FOR_SALE)} - {None}:
             fields["active"] = all(states)
-        if row.flag("gift card"):
-            fields["active"] = False
-            row.mention("gift card", "Gift cards cannot be issued or redeemed here, so the product is inactive.")
 
     def _variant(self, slug: str, row: Row) -> VariantDraft:
         values = tuple([row.line(column) for _, column in self._options])
@@ -122,6 +120,10 @@ class _Reader:
         if choices and (earlier := self._rows.setdefault((slug, choices), row.number)) != row.number:
             raise CellError("option1 value", f"Row {earlier} has the same handle and options. Remove or change one.")
         fields = self._fields(row)
+        if row["gift card"]:  # given on a product's first row, for all its variants
+            self._gift_cards[slug] = row.flag("gift card")
+        if slug in self._gift_cards:
+            fields["gift_card"] = self._gift_cards[slug]
         if row["option1 name"]:
             self._names[slug] = self._same(tuple([row.line(name) for name, _ in self._options]))
         if names := self._names.get(slug):

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tillwright.catalog import stored_products
+from tillwright.catalog.types import Variant
 from tillwright.inventory import levels, locations
 from tillwright.inventory.locations import Location
 from tillwright.runtime.context import Context
@@ -51,23 +52,25 @@ def import_stock(
     changed, untracked, first_rows = list[_Count](), set[str](), dict[tuple[str, str], int]()
     for batch in batches(counts, report, "Checking"):
         with ctx.read() as tx:
-            tracked = _identify(tx, batch)
-            before = levels.levels(tx, tracked)
+            variants = _identify(tx, batch)
+            before = levels.levels(tx, variants)
         for count in batch:
-            if count.sku not in tracked:
+            if count.sku not in variants:
                 name = " / ".join((count.handle, *count.choices)) if count.handle else count.sku
                 sheet.error(count.row, "sku", f"The shop has no variant {name!r}. Import the products first.")
+            elif variants[count.sku].gift_card:
+                sheet.mention(count.row, "sku", "A gift card has no stock, so the row was left out.")
             elif (first := first_rows.setdefault((count.sku, count.location), count.row)) != count.row:
                 sheet.error(count.row, "sku", f"Row {first} counts it at the same location. Keep one row.")
             elif (
-                tracked[count.sku]
+                variants[count.sku].track_inventory
                 and count.on_hand == before.get(count.sku, {}).get(count.location, levels.Level()).on_hand
             ):
                 report.outcomes["unchanged"] += 1
             else:
                 report.outcomes["updated"] += 1
                 changed.append(count)
-                untracked.update(() if tracked[count.sku] else (count.sku,))
+                untracked.update(() if variants[count.sku].track_inventory else (count.sku,))
     report.refuse_if_wrong()
     if untracked:
         report.notes.append(f"Stock is now tracked for {counted(len(untracked), 'variant')} that sold without limit.")
@@ -114,8 +117,8 @@ def _locate(sheet: Sheet, counts: Sequence[_Count], known: Mapping[str, Location
         count.location = codes.get(count.location) or count.location
 
 
-def _identify(tx: Tx, batch: Sequence[_Count]) -> dict[str, bool]:
-    """Settles each row's SKU, by handle and options where it has them. Returns whether each SKU is tracked."""
+def _identify(tx: Tx, batch: Sequence[_Count]) -> dict[str, Variant]:
+    """Settles each row's SKU, by handle and options where it has them. Returns the variants by SKU."""
     named = {product.slug: product.id for product in stored_products.by_slugs(tx, {count.handle for count in batch})}
     owners = stored_products.owners(tx, (count.sku for count in batch))
     products = stored_products.by_ids(tx, {*named.values(), *owners.values()})
@@ -124,7 +127,7 @@ def _identify(tx: Tx, batch: Sequence[_Count]) -> dict[str, bool]:
         # Shopify's SKUs can repeat, so one is not trusted over options that the product does not have.
         if count.handle and (product_id := named.get(count.handle) or owners.get(count.sku)):
             count.sku = skus[product_id].get(folded(count.choices), "" if count.choices else count.sku)
-    return {variant.sku: variant.track_inventory for product in products for variant in product.variants}
+    return {variant.sku: variant for product in products for variant in product.variants}
 
 
 def _write(ctx: Context, changed: Sequence[_Count], untracked: set[str], report: Report) -> None:

@@ -9,7 +9,9 @@ from tillwright.transfer.imports.drafts import ProductDraft
 from tillwright.transfer.imports.sheet import Sheet, words_of
 from tillwright.transfer.price_list import PriceKey
 
-_KINDS = MappingProxyType({"sale": "sale price", "tiers": "tier", "group_prices": "group"})
+_KINDS = MappingProxyType(
+    {"sale": "sale price", "tiers": "tier", "group_prices": "group", "compare_at": "compare at price"}
+)
 
 
 def leave_out_unusable(

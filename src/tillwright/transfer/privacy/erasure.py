@@ -24,6 +24,7 @@ from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.schema import among
 from tillwright.runtime.outbox import events
+from tillwright.transfer.privacy import gift_cards
 from tillwright.transfer.privacy.holdings import Holdings, find
 from tillwright.values.addresses import Address
 from tillwright.values.fields import Label
@@ -61,7 +62,7 @@ def erase(ctx: Context, email: Label) -> Erasure:
     stand_in = f"erased-{secrets.token_hex(6)}@erased.invalid"
     with ctx.write() as tx:
         held = find(tx, email, lock=True)
-        if unfinished := _unfinished(held):
+        if unfinished := _unfinished(tx, held):
             message = f"This person cannot be erased yet. {' '.join(unfinished)}"
             raise Conflict(message, code="unfinished_business", unfinished=unfinished)
         for cart in held.carts:
@@ -75,13 +76,14 @@ def erase(ctx: Context, email: Label) -> Erasure:
         tx.run(_USES, ids=used_in, email=stand_in, customer_id=None)
         for address in sorted({held.email, *(history.contact.email.lower() for history in held.orders)}):
             notifications.erase(tx, address)
+        gift_cards.erase(tx, held.gift_cards, held.customer.id if held.customer else None)
         if held.customer:
             tx.delete(customers, held.customer.id)  # and its tokens with it
         events.record(tx, "customer.erased", held.customer.id if held.customer else "guest", orders=len(held.orders))
     return Erasure(held.customer is not None, len(held.orders), len(held.carts), len(held.checkouts))
 
 
-def _unfinished(held: Holdings) -> list[str]:
+def _unfinished(tx: Tx, held: Holdings) -> list[str]:
     # Until its provider has confirmed how a checkout ended, it can still become an order that needs its address.
     found = [f"Checkout {each.id} is still open." for each in held.checkouts if each.state == "open" or each.check_at]
     on_their_way = {shipment.order_id for shipment in held.shipments if shipment.state == "dispatched"}
@@ -92,6 +94,8 @@ def _unfinished(held: Holdings) -> list[str]:
             found.append(f"Order {history.number} has a parcel that is not marked delivered.")
         elif history.within("returning"):
             found.append(f"Order {history.number} has a return under way.")
+    for card in gift_cards.undelivered(tx, held.gift_cards, held.email):
+        found.append(f"The gift card ending in {card.ending} has not been sent to its recipient.")
     return found
 
 

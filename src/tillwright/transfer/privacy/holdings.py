@@ -17,6 +17,9 @@ from tillwright.customers.records import Customer
 from tillwright.errors import NotFound
 from tillwright.fulfillment import shipments
 from tillwright.fulfillment.shipments import Shipment
+from tillwright.gift_cards import views as card_views
+from tillwright.gift_cards.records import StoredCard
+from tillwright.gift_cards.types import Gift
 from tillwright.orders import loading, views
 from tillwright.orders.history import History
 from tillwright.orders.records import Amendment, CreditNote, StoredRefund
@@ -25,6 +28,7 @@ from tillwright.orders.tables import order_status, orders
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.outbox import events
+from tillwright.transfer.privacy import gift_cards
 from tillwright.values.addresses import check_email
 from tillwright.values.fields import Instant, Label
 
@@ -49,6 +53,7 @@ class Holdings:
     orders: list[History]
     shipments: list[Shipment]
     returns: list[StoredReturn]
+    gift_cards: list[StoredCard]
 
 
 def find(tx: Tx, email: str, *, lock: bool = False) -> Holdings:
@@ -63,11 +68,12 @@ def find(tx: Tx, email: str, *, lock: bool = False) -> Holdings:
     histories = (
         [loading.load(tx, order, lock=True) for order in order_ids] if lock else loading.load_many(tx, order_ids)
     )
-    if not (customer or their_carts or started or histories):
+    cards = gift_cards.find(tx, email, customer.id if customer else None, order_ids, lock=lock)
+    if not (customer or their_carts or started or histories or cards):
         raise NotFound("The shop holds nothing under this email address.")
     sent, returns = shipments.of_orders(tx, order_ids), return_records.of_orders(tx, order_ids)
     present = [cart for cart in their_carts if cart], [checkout for checkout in started if checkout]
-    return Holdings(email, customer, *present, histories, sent, returns)
+    return Holdings(email, customer, *present, histories, sent, returns, cards)
 
 
 class StartedCheckout(Struct, frozen=True):
@@ -87,12 +93,18 @@ class PersonalData(Struct, frozen=True):
     refunds: list[StoredRefund]
     shipments: list[Shipment]
     returns: list[StoredReturn]
+    gift_cards: list[card_views.GiftCard]
+    gift_card_entries: list[card_views.Entry]
+    gifts: list[Gift]  # whom they bought gift cards for
 
 
 def export(ctx: Context, email: Label) -> PersonalData:
     """Everything the shop holds about the person with this email address, staff's notes included."""
     with ctx.read() as tx:
         held = find(tx, email)
+        # How someone else spent a gift is not the buyer's to know.
+        theirs = [card for card in held.gift_cards if card.email == held.email or not card.order_id]
+        entries = gift_cards.entries(tx, theirs)
     with ctx.write() as tx:
         events.record(tx, "customer.data_exported", held.customer.id if held.customer else "guest")
     return PersonalData(
@@ -106,4 +118,7 @@ def export(ctx: Context, email: Label) -> PersonalData:
         refunds=[refund for history in held.orders for refund in history.refunds],
         shipments=held.shipments,
         returns=held.returns,
+        gift_cards=[card_views.view(card, tx.now) for card in theirs],
+        gift_card_entries=entries,
+        gifts=[Gift(card.email, card.name, card.message) for card in held.gift_cards if card not in theirs],
     )

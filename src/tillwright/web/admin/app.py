@@ -11,6 +11,7 @@ from tillwright.web.admin import (
     activity,
     customers,
     dashboard,
+    gift_cards,
     going_live,
     mail,
     orders,
@@ -37,7 +38,7 @@ from tillwright.web.site import Site
 _AREAS = (
     *(signing_in, dashboard, going_live, activity, mail),
     *(orders, payments, shipments, refunds, returns, customers),
-    *(products, stock, promotions, transfers),
+    *(products, stock, promotions, gift_cards, transfers),
     *(shipping, tax, settings, access, webhooks),
 )
 ROUTES = tuple(route for area in _AREAS for route in area.ROUTES)

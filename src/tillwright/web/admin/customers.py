@@ -4,7 +4,7 @@ import msgspec
 
 from tillwright.customers.records import Customer
 from tillwright.errors import InvalidInput
-from tillwright.web.admin import names
+from tillwright.web.admin import gift_cards, names
 from tillwright.web.admin.blocks import Badge, Card, Go, Link, Table, at
 from tillwright.web.admin.fields import ADDRESS, Field, Rows, Section, check, listed, needed, optional, prose
 from tillwright.web.admin.forms import Form, Values
@@ -75,6 +75,7 @@ def export(office: Office) -> Reply:
 def erase(office: Office) -> Reply:
     def save(values: Values) -> Done | None:
         effect = "Their account, addresses and notes go. Orders keep their figures. This cannot be undone."
+        effect += " Gift cards and store credit keep their balances, and no longer say whose they are."
         if not office.confirmed(form, values, Card(f"Erase {values['email']}?", effect, tone="danger")):
             return None
         office.shop.privacy.erase(values["email"])
@@ -100,7 +101,10 @@ def _around(office: Office, customer: Customer) -> Layout:
     vouch = [] if customer.email_verified else [Go("Mark as verified", at("/admin/customers/verify", id=customer.id))]
     actions = [*vouch, *_data_actions(customer.email)]
     account = Card("Account", _UNPROVEN if customer.unproven else "", facts=facts, actions=actions)
-    return {"below": [order_table(office, orders, "Orders")], "side": [account]}
+    return {
+        "below": [order_table(office, orders, "Orders")],
+        "side": [account, gift_cards.store_credit(office, customer.id)],
+    }
 
 
 _RECORDS = ListPages(

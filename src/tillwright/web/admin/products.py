@@ -142,7 +142,7 @@ def new_variant(office: Office) -> Reply:
 
     like = product.variants[-1]
     shared = ("prices", "options", "weight_grams", "tax_class", "requires_shipping", "track_inventory", "backorder")
-    start = {name: getattr(like, name) for name in shared}
+    start = {name: getattr(like, name) for name in (*shared, "gift_card")}
     form = Form(Section("", _new_variant_parts(office), _tax_note(office)), start=start, button="Add variant")
     return office.form("New variant", form, save, back=Link(product.title, _page_of(product.id)))
 
@@ -198,7 +198,16 @@ def _page_of(product_id: str) -> str:
 
 
 def _variant_link(variant: Variant) -> Link:
-    note = " · ".join(filter(None, (variant.sku if variant.options else "", "" if variant.active else "Not for sale")))
+    note = " · ".join(
+        filter(
+            None,
+            (
+                variant.sku if variant.options else "",
+                "Gift card" if variant.gift_card else "",
+                "" if variant.active else "Not for sale",
+            ),
+        )
+    )
     return Link(" / ".join(variant.options.values()) or variant.sku, at("/admin/variants/edit", id=variant.sku), note)
 
 
@@ -216,6 +225,7 @@ def _handling(office: Office) -> list[Part]:
         check("requires_shipping", "Needs shipping"),
         check("track_inventory", "Count its stock"),
         check("backorder", "Keep selling when out of stock"),
+        check("gift_card", "It is a gift card", "Worth its price and sent by email, with no tax, stock or shipping"),
         whole("max_per_order", "Most in one order"),
     ]
 

@@ -1,23 +1,20 @@
 """Makes any form safe to send twice, on any node: the first claims it, and the second is given its outcome."""
 
 import hashlib
-import hmac
-import secrets
 import time
 from collections.abc import Callable
 from typing import TypeVar
 
 import msgspec
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from tillwright.errors import Conflict, Refusal
 from tillwright.runtime.context import Context
+from tillwright.runtime.credentials import seal, unseal
 from tillwright.runtime.db.idempotency import UNFINISHED, Once
 from tillwright.web.pages import Tone
 
 T = TypeVar("T")
 WAIT_SECONDS = 30
-_NONCE_BYTES = 12
 
 
 class Done(msgspec.Struct, frozen=True):
@@ -65,19 +62,13 @@ def _claim(ctx: Context, request: Once) -> str | None:
     raise Conflict("This form was already sent and has not finished. Check its result before you send it again.")
 
 
-def _cipher(sent: bytes) -> AESGCM:
+def _encrypt(outcome: Done, sent: bytes) -> str:
     """After a double click the browser shows only the second answer, so a new API key must be kept for it.
 
-    The cipher's key comes from the submission, which holds the session's token and is never stored.
+    It is sealed with the submission, which holds the session's token and is never stored.
     """
-    return AESGCM(hmac.digest(b"outcome", sent, "sha256"))
-
-
-def _encrypt(outcome: Done, sent: bytes) -> str:
-    nonce = secrets.token_bytes(_NONCE_BYTES)
-    return (nonce + _cipher(sent).encrypt(nonce, msgspec.json.encode(outcome), None)).hex()
+    return seal(msgspec.json.encode(outcome), sent).hex()
 
 
 def _decrypt(stored: str, sent: bytes) -> Done:
-    data = bytes.fromhex(stored)
-    return msgspec.json.decode(_cipher(sent).decrypt(data[:_NONCE_BYTES], data[_NONCE_BYTES:], None), type=Done)
+    return msgspec.json.decode(unseal(bytes.fromhex(stored), sent), type=Done)

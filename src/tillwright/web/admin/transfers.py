@@ -22,6 +22,7 @@ _IMPORTS = MappingProxyType(
         "stock": ("Stock counts", "/admin/stock"),
         "tax_rates": ("Tax rates", "/admin/tax"),
         "customers": ("Customers", "/admin/customers"),
+        "gift_cards": ("Gift cards", "/admin/gift-cards"),
     }
 )
 _EXPORTS = (
@@ -31,6 +32,8 @@ _EXPORTS = (
     ("orders", "Orders", "Orders with their lines.", True),
     ("payments", "Payments and refunds", "Money in and out.", True),
     ("tax", "Tax", "Tax by rate, for a return.", True),
+    ("gift-cards", "Gift cards", "Cards and store credit with their balances, and no codes.", False),
+    ("gift-card-ledger", "Gift card ledger", "Every change to a balance.", True),
 )
 
 
@@ -58,7 +61,8 @@ def preview_import(office: Office) -> Reply:
 
     hint = (
         "A Shopify or WooCommerce export, or a sheet of your own, as CSV or xlsx. "
-        "A sheet of products needs the columns sku, title and price, and may have stock."
+        "A sheet of products needs the columns sku, title and price, and may have stock. "
+        "One of gift cards needs code and balance."
     )
     kinds = {kind: name for kind, (name, _) in _IMPORTS.items()}
     parts = [choice("kind", "What is in it", kinds), upload("file", "File", required=True)]

@@ -29,7 +29,7 @@ _COLORS = MappingProxyType(
     {
         "green": "fulfilled delivered succeeded active captured refunded exchanged done shipped won verified in_stock",
         "amber": "pending_payment partially_fulfilled pending requested received inspected to_do held on_backorder "
-        "partly_refunded refund_held refund_pending",
+        "frozen partly_refunded refund_held refund_pending",
         "blue": "paid to_collect packing ready dispatching dispatched approved in_transit authorized scheduled owner",
         "red": "needs_review failed lost sold_out disputed unknown no_pickup_place owed_back refund_failed undecided",
     }

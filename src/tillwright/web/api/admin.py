@@ -3,6 +3,7 @@
 from functools import partial
 
 from tillwright.facade.after_sale import Orders, Refunds, Returns, Shipments
+from tillwright.facade.gift_cards import GiftCards
 from tillwright.facade.operations import Alerts, Events, Jobs
 from tillwright.facade.selling import Accounts
 from tillwright.facade.setup import (
@@ -25,6 +26,7 @@ ORDER, SHIPMENT, RETURN = (
     ROOT + "/shipments/{shipment_id}",
     ROOT + "/returns/{return_id}",
 )
+GIFT_CARD = ROOT + "/gift-cards/{card_id}"
 # Any change to an order may go on to capture, void or refund.
 _act = partial(Endpoint, "POST", pool="provider")
 
@@ -88,6 +90,19 @@ ENDPOINTS = (
     Endpoint("GET", ROOT + "/customers/{customer_id}", Customers.get),
     Endpoint("PATCH", ROOT + "/customers/{customer_id}", Customers.update),
     Endpoint("POST", ROOT + "/customers/{customer_id}/tokens", Accounts.mint_session, creates=True),
+    Endpoint("POST", ROOT + "/customers/{customer_id}/store-credit", GiftCards.give_credit, creates=True),
+    Endpoint("GET", f"{ROOT}/gift-cards", GiftCards.list),
+    Endpoint("POST", f"{ROOT}/gift-cards", GiftCards.create, creates=True),
+    Endpoint("POST", f"{ROOT}/gift-cards/find", GiftCards.find, needs="view"),
+    Endpoint("GET", f"{ROOT}/gift-cards/owed", GiftCards.owed),
+    Endpoint("GET", GIFT_CARD, GiftCards.get),
+    Endpoint("PATCH", GIFT_CARD, GiftCards.update),
+    Endpoint("GET", f"{GIFT_CARD}/ledger", GiftCards.ledger),
+    Endpoint("POST", f"{GIFT_CARD}/adjustments", GiftCards.adjust, creates=True),
+    Endpoint("POST", f"{GIFT_CARD}/disable", GiftCards.disable),
+    Endpoint("POST", f"{GIFT_CARD}/enable", GiftCards.enable),
+    Endpoint("POST", f"{GIFT_CARD}/replace-code", GiftCards.replace_code),
+    Endpoint("POST", f"{GIFT_CARD}/send", GiftCards.send),
     Endpoint("GET", f"{ROOT}/keys", Keys.list, needs="manage"),
     Endpoint("POST", f"{ROOT}/keys", Keys.create, creates=True, needs="manage"),
     Endpoint("DELETE", ROOT + "/keys/{key_id}", Keys.revoke, needs="manage"),

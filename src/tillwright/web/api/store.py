@@ -14,6 +14,7 @@ ENDPOINTS = (
     Endpoint("GET", ROOT + "/products/{slug}", Store.product, accepts=("currency",)),
     Endpoint("GET", f"{ROOT}/collections", Store.collections, accepts=("limit", "cursor")),
     Endpoint("GET", f"{ROOT}/payment-methods", Checkouts.payment_methods),
+    Endpoint("POST", f"{ROOT}/gift-cards/balance", Store.gift_card_balance, accepts=("code",)),
     Endpoint("POST", f"{ROOT}/carts", Carts.create, creates=True, accepts=("currency", "lines")),
     Endpoint("GET", CART, Carts.get),
     Endpoint(
@@ -88,6 +89,7 @@ ENDPOINTS = (
     Endpoint("GET", f"{ROOT}/account", Accounts.get),
     Endpoint("PATCH", f"{ROOT}/account", Accounts.update, accepts=("name", "phone", "addresses")),
     Endpoint("GET", f"{ROOT}/account/cart", Accounts.cart),
+    Endpoint("GET", f"{ROOT}/account/store-credit", Accounts.store_credit),
     Endpoint("GET", f"{ROOT}/account/orders", Accounts.orders, accepts=("limit", "cursor")),
     Endpoint(
         "POST",

@@ -8,6 +8,7 @@ from litestar import Response
 
 from tillwright.accounts import recovery
 from tillwright.errors import InvalidInput, NotSignedIn, Refusal, TooManyAttempts
+from tillwright.gift_cards.records import last_moment_before
 from tillwright.notifications import order_news
 from tillwright.values.addresses import Address
 from tillwright.web.storefront import address_form as fields
@@ -19,7 +20,10 @@ from tillwright.web.storefront.shopper import Shopper
 def order_history(shopper: Shopper) -> Response[Any]:
     orders = shopper.shop.accounts.orders(shopper.require_account().id, cursor=shopper.visit.query("after") or None)
     news = order_news.of_orders(shopper.shop.ctx, [order.id for order in orders.items])
-    return shopper.render("account_orders.html", orders=orders, news=news)
+    credit = [
+        (c, last_moment_before(c.expires_at)) for c in shopper.shop.accounts.store_credit(shopper.require_account().id)
+    ]
+    return shopper.render("account_orders.html", orders=orders, news=news, credit=credit)
 
 
 def verify_form(shopper: Shopper) -> Response[Any]:

@@ -10,7 +10,18 @@ from tillwright.runtime import templating
 from tillwright.web import problems
 from tillwright.web.pages import Route, Visit, pages_app
 from tillwright.web.site import Pool, Site
-from tillwright.web.storefront import account, browsing, cart, checkout, email_links, orders, paying, signing_in, theme
+from tillwright.web.storefront import (
+    account,
+    browsing,
+    cart,
+    checkout,
+    email_links,
+    gift_cards,
+    orders,
+    paying,
+    signing_in,
+    theme,
+)
 from tillwright.web.storefront.shopper import Shopper, SignInFirst
 
 Page = Callable[[Shopper], Response[Any]]
@@ -69,6 +80,8 @@ ROUTES = (
     _route("GET", "/orders/{order_id:str}/documents/{document_id:str}", orders.document),
     _route("GET", "/orders/{order_id:str}/return", orders.return_form),
     _route("POST", "/orders/{order_id:str}/return", orders.request_return, "provider"),
+    _route("GET", gift_cards.PAGE, gift_cards.balance_form),
+    _route("POST", gift_cards.PAGE, gift_cards.check_balance),
     _route("GET", "/account/sign-in", signing_in.sign_in_form),
     _route("POST", "/account/sign-in", signing_in.sign_in, "heavy"),
     _route("GET", "/account/register", signing_in.register_form),

@@ -13,6 +13,7 @@ from tillwright.accounts.sessions import Session
 from tillwright.carts.views import Cart
 from tillwright.customers.tokens import LIFETIMES
 from tillwright.errors import InvalidInput, NotFound, NotSignedIn
+from tillwright.gift_cards import balances
 from tillwright.invoices.presentation import formats
 from tillwright.values.addresses import Address
 from tillwright.values.money import format_money
@@ -179,6 +180,7 @@ class Shopper:
             "palette": theme.palette(profile.accent_color, profile.background_color),
             "stylesheet": theme.stylesheet_url(self.visit),
             "menu": self.shop.store.collections(limit=_COLLECTIONS_IN_MENU),
+            "has_gift_cards": balances.any_to_check(self.shop.ctx),
             "account": self.account,
             "cart": self.cart,
             "held": self._held(),

@@ -30,6 +30,7 @@ def upgrade() -> None:
         sa.Column("currency", sa.Text(), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("balance", sa.BigInteger(), nullable=False),
+        sa.Column("held", sa.BigInteger(), nullable=False),
         sa.Column("ending", KEY, nullable=True),
         sa.Column("customer_id", KEY, nullable=True),
         sa.Column("expires_at", MOMENT, nullable=True),
@@ -98,6 +99,7 @@ def upgrade() -> None:
         "gift_card_codes",
         sa.Column("hash", KEY, nullable=False),
         sa.Column("card_id", KEY, nullable=False),
+        sa.Column("revoked", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["card_id"], ["gift_cards.id"], name=op.f("fk_gift_card_codes_card_id")),
         sa.PrimaryKeyConstraint("hash", name=op.f("pk_gift_card_codes")),
     )
@@ -110,6 +112,7 @@ def upgrade() -> None:
         sa.Column("card_id", KEY, nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("balance", sa.BigInteger(), nullable=False),
         sa.Column("reference", KEY, nullable=False),
         sa.Column("order_id", KEY, nullable=True),
         sa.Column("note", sa.Text(), nullable=False),
@@ -120,6 +123,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("gift_card_entries", table_kwargs={"sqlite_autoincrement": True}) as batch_op:
+        batch_op.create_index(batch_op.f("ix_gift_card_entries_at"), ["at"], unique=False)
         batch_op.create_index(batch_op.f("ix_gift_card_entries_card_id_id"), ["card_id", "id"], unique=False)
         batch_op.create_index(
             "ix_gift_card_entries_order_id",
@@ -160,6 +164,17 @@ def upgrade() -> None:
 
     with op.batch_alter_table("returns", schema=None) as batch_op:
         batch_op.add_column(sa.Column("request", sa.Text(), nullable=True))
+
+    with op.batch_alter_table("sandbox_mail", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("card_id", KEY, nullable=True))
+        batch_op.add_column(sa.Column("sealed", sa.LargeBinary(), nullable=True))
+        batch_op.create_index(
+            "ix_sandbox_mail_card_id",
+            ["card_id"],
+            unique=False,
+            sqlite_where=sa.text("card_id IS NOT NULL"),
+            postgresql_where=sa.text("card_id IS NOT NULL"),
+        )
 
     with op.batch_alter_table("tax_rates", schema=None) as batch_op:
         batch_op.add_column(sa.Column("first_place", KEY, server_default="", nullable=False))
