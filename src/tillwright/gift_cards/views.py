@@ -131,7 +131,7 @@ def list_cards(
     cursor: Cursor = None,
 ) -> Page[GiftCard]:
     """Gift cards and store credit, newest first. `email` is how the recipient's begins."""
-    email, ending = email and email.strip().lower(), ending and codes.plain(ending)[-codes.ENDING :]
+    email, ending = email and email.strip().lower(), ending and (codes.plain(ending)[-codes.ENDING :] or ending)
     given = {"ending": ending, "email": email, "customer_id": customer_id, "order_id": order_id, "state": state}
     with ctx.read() as tx:
         statement = _search(tuple(name for name, value in given.items() if value))

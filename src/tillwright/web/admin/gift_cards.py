@@ -1,10 +1,11 @@
 """Gift cards and store credit."""
 
+from contextlib import suppress
 from dataclasses import replace
 from types import MappingProxyType
 from typing import get_args
 
-from tillwright.errors import InvalidInput
+from tillwright.errors import InvalidInput, NotFound
 from tillwright.gift_cards.records import last_moment_before
 from tillwright.gift_cards.views import GiftCard, State
 from tillwright.runtime.validation import check_currencies
@@ -50,7 +51,7 @@ def card_list(office: Office) -> Reply:
         (
             _link(card),
             Badge(card.state),
-            Link(card.name, None, card.email or "") if card.name else card.email,
+            _whose(office, card),
             _last_day(office, card),
             office.money(card.balance, card.currency),
         )
@@ -241,11 +242,10 @@ def _actions(card: GiftCard) -> list[Action]:
 
 
 def _about(office: Office, card: GiftCard) -> Card:
-    owner = office.shop.customers.get(card.customer_id) if card.customer_id else None
     facts = {
         "Balance": office.money(card.balance, card.currency),
         "Held by checkouts": office.money(card.held, card.currency) if card.held else None,
-        "Belongs to": owner and Link(owner.email, at("/admin/customers/edit", id=owner.id)),
+        "Belongs to": _whose(office, card) if card.customer_id else None,
         "Sold on": _order_links(office, [card.order_id]).get(card.order_id),
         "For": card.name,
         "Email": card.email,
@@ -255,6 +255,14 @@ def _about(office: Office, card: GiftCard) -> Card:
     }
     frozen = "The payment that bought it was disputed, so it cannot be used." if card.frozen else ""
     return Card(_SOURCES[card.source], frozen, facts)
+
+
+def _whose(office: Office, card: GiftCard) -> Link:
+    if card.customer_id:
+        with suppress(NotFound):  # erased just now
+            owner = office.shop.customers.get(card.customer_id)
+            return Link(owner.email, at("/admin/customers/edit", id=owner.id))
+    return Link(card.name, None, card.email or "") if card.name else Link(card.email or "", None)
 
 
 def _ledger(office: Office, card: GiftCard) -> Table:
