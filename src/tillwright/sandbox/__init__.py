@@ -1,5 +1,6 @@
 """Local stand-ins for outside services, a folder each, and the machinery that they share."""
 
+from tillwright.sandbox.calls import Call
 from tillwright.sandbox.errors import (
     CardDeclinedError,
     PaymentError,
@@ -8,7 +9,6 @@ from tillwright.sandbox.errors import (
     UnusableCardError,
 )
 from tillwright.sandbox.facade import Sandbox
-from tillwright.sandbox.stripe.api import Call
 from tillwright.sandbox.stripe.errors import RefusalError
 
 __all__ = [

@@ -32,6 +32,9 @@ class Database:
         # SQLite's writers would otherwise poll for the file lock.
         self._writer_queue: AbstractContextManager[object] = threading.Lock() if self._is_sqlite else nullcontext()
         event.listen(self._engine, "connect", _prepare_sqlite if self._is_sqlite else _prepare_postgresql)
+        self.create(metadata)
+
+    def create(self, metadata: MetaData) -> None:
         with self.writing() as connection:
             if not self._is_sqlite:
                 connection.execute(select(func.pg_advisory_xact_lock(_SCHEMA_LOCK)))

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import parse_qsl
 
 import msgspec
 
@@ -20,8 +21,13 @@ class Request:
     method: str
     path: str
     headers: Mapping[str, str]
-    form: bytes  # the query string and the body together
+    query: bytes
+    body: bytes
     origin: str
+
+    @property
+    def form(self) -> bytes:
+        return self.query + b"&" + self.body
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,21 +51,26 @@ def from_json(document: str) -> Json:
     return decoded
 
 
+def fields(encoded: bytes) -> dict[str, str]:
+    """Of a flat form or query string."""
+    return dict(parse_qsl(encoded.decode(errors="replace")))
+
+
 async def _read_request(scope: Scope, receive: Receive) -> Request | None:
     """None if the client left before finishing its request."""
-    form = bytearray(scope.get("query_string", b"") + b"&")
+    body = bytearray()
     while True:
         message = await receive()
         if message["type"] == "http.disconnect":
             return None
-        form += message.get("body", b"")
-        if len(form) > _LARGEST_BODY:
+        body += message.get("body", b"")
+        if len(body) > _LARGEST_BODY:
             raise _TooLargeError
         if not message.get("more_body"):
             break
     headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
     origin = f"{scope.get('scheme', 'http')}://{headers.get('host', 'localhost')}"
-    return Request(scope["method"], scope["path"], headers, bytes(form), origin)
+    return Request(scope["method"], scope["path"], headers, scope.get("query_string", b""), bytes(body), origin)
 
 
 async def _send_reply(reply: Reply, send: Send) -> None:

@@ -1,15 +1,15 @@
 """One API call from end to end: key check, validation, faults, idempotency, the operation."""
 
-import asyncio
 import hmac
-from collections import deque
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 
+from tillwright.sandbox.account import Account
+from tillwright.sandbox.calls import BaseApi, Call
 from tillwright.sandbox.faults import Fault, Faults
+from tillwright.sandbox.idempotency import KeyInUseError
 from tillwright.sandbox.stripe import expansion, forms, idempotency, routes
-from tillwright.sandbox.stripe.account import Account
 from tillwright.sandbox.stripe.errors import ParameterError, RefusalError
 from tillwright.sandbox.stripe.ledger import API_VERSION, Ledger
 from tillwright.sandbox.stripe.records import new_id
@@ -22,15 +22,6 @@ TOO_LARGE = RefusalError("The request is too large.", status=413).reply()
 _RATE_LIMITED = RefusalError("Request rate limit exceeded.", status=429, code="rate_limit").reply(
     (("stripe-rate-limited-reason", "global-rate"),)
 )
-_CALLS_KEPT = 1000
-
-
-@dataclass(frozen=True, slots=True)
-class Call:
-    method: str
-    path: str
-    params: Json  # typed as the SDK was given them; left as strings if they were refused
-    idempotency_key: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +33,11 @@ class _Job:
     fault: Fault | None
 
 
-class Api:
-    def __init__(self, account: Account, faults: Faults, workers: Executor, secret_key: str) -> None:
-        self.calls: deque[Call] = deque(maxlen=_CALLS_KEPT)
+class Api(BaseApi):
+    def __init__(self, account: Account[Ledger], faults: Faults, workers: Executor, secret_key: str) -> None:
+        super().__init__(faults, workers)
         self._account = account
-        self._faults = faults
-        self._workers = workers
         self._authorization = f"Bearer {secret_key}".encode()
-        self._in_flight = idempotency.KeysInFlight()
 
     async def answer(self, request: Request, public_url: str) -> Reply | None:
         """None means that the connection is to be broken."""
@@ -97,10 +85,10 @@ class Api:
         if job.fault == "429":
             return _RATE_LIMITED
         work = self._write if method == "POST" else self._read
-        with self._in_flight.claim(job.key):
-            if self._faults.delay:
-                await asyncio.sleep(self._faults.delay)
-            return await asyncio.get_running_loop().run_in_executor(self._workers, work, job)
+        try:
+            return await self._work(job.key, partial(work, job))
+        except KeyInUseError:
+            raise idempotency.in_use(str(job.key)) from None
 
     def _read(self, job: _Job) -> Reply:
         if not job.arguments.object_id:

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
+from tillwright.sandbox.account import Account
+from tillwright.sandbox.ledger import Record
 from tillwright.sandbox.stripe import disputes, events, intents, refunds
-from tillwright.sandbox.stripe.account import Account
 from tillwright.sandbox.stripe.errors import NotFoundError, ParameterError
-from tillwright.sandbox.stripe.ledger import SELECT_RECORDS, Ledger
-from tillwright.sandbox.stripe.records import CHARGE, DISPUTE, EVENT, INTENT, REFUND, SESSION, Record
+from tillwright.sandbox.stripe.ledger import Ledger
+from tillwright.sandbox.stripe.records import CHARGE, DISPUTE, EVENT, INTENT, REFUND, SESSION
 from tillwright.sandbox.stripe.tables import objects
 from tillwright.sandbox.wire import Json
 
@@ -17,7 +18,7 @@ _KINDS = (SESSION, INTENT, CHARGE, REFUND, DISPUTE, EVENT)
 class Dashboard:
     """Each action takes an id, returns the object it made or changed, and obeys the API's rules."""
 
-    def __init__(self, account: Account) -> None:
+    def __init__(self, account: Account[Ledger]) -> None:
         self._account = account
 
     def capture(self, pi: str, amount: int | None = None) -> Json:
@@ -66,7 +67,7 @@ class Dashboard:
         self._account.meet_deadlines()
         if kind == EVENT:
             return self._account.read(events.oldest_first)
-        query = SELECT_RECORDS.where(objects.c.kind == kind).order_by(objects.c.seq)
+        query = Ledger.sql.records.where(objects.c.kind == kind).order_by(objects.c.seq)
         records = self._account.read(lambda ledger: ledger.remember(ledger.connection.execute(query)))
         return [record.body for record in records]
 

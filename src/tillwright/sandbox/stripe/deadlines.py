@@ -1,8 +1,9 @@
 """What time alone does to each kind of object."""
 
+from tillwright.sandbox.ledger import Record
 from tillwright.sandbox.stripe import intents, paying, refunds, sessions
 from tillwright.sandbox.stripe.ledger import Ledger
-from tillwright.sandbox.stripe.records import INTENT, REFUND, SESSION, Record
+from tillwright.sandbox.stripe.records import INTENT, REFUND, SESSION
 
 
 def meet(ledger: Ledger, record: Record) -> None:

@@ -2,10 +2,11 @@
 
 from types import MappingProxyType
 
+from tillwright.sandbox.ledger import Record
 from tillwright.sandbox.stripe.errors import RefusalError
 from tillwright.sandbox.stripe.ledger import Ledger
 from tillwright.sandbox.stripe.methods import METHODS
-from tillwright.sandbox.stripe.records import CHARGE, DISPUTE, Record, new_id
+from tillwright.sandbox.stripe.records import CHARGE, DISPUTE, new_id
 from tillwright.sandbox.wire import Json
 
 _TIME_TO_ANSWER = 7 * 24 * 3600

@@ -7,14 +7,13 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
+from tillwright.sandbox.account import EVENT_RETENTION
 from tillwright.sandbox.stripe.errors import NotFoundError, ParameterError
 from tillwright.sandbox.stripe.ledger import Ledger
 from tillwright.sandbox.stripe.paging import Window, list_body
 from tillwright.sandbox.stripe.records import EVENT
 from tillwright.sandbox.stripe.tables import events
 from tillwright.sandbox.wire import Json, from_json
-
-EVENT_RETENTION = 30 * 24 * 3600
 
 _SELECT = select(*events.c["created", "seq", "body", "due_at"])
 

@@ -1,55 +1,24 @@
-"""Idempotency keys. No "in flight" mark is ever stored, so a crash cannot leave a key stuck."""
+"""Stripe's rules for an idempotency key: the first reply is given again, to the same request only."""
 
 import hashlib
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import msgspec
-from sqlalchemy import BigInteger, bindparam, delete, func, insert, select
 
-from tillwright.sandbox.database import has_row_locks
+from tillwright.sandbox.idempotency import Saved, SavedReplies
 from tillwright.sandbox.stripe.errors import RefusalError
 from tillwright.sandbox.stripe.ledger import Ledger
-from tillwright.sandbox.stripe.tables import saved_replies
+from tillwright.sandbox.stripe.tables import TABLES
 from tillwright.sandbox.wire import Json, Reply
 
 KEY_RETENTION = 24 * 3600
 LONGEST_KEY = 255
 
-_TRY_LOCK = select(func.pg_try_advisory_xact_lock(bindparam("lock", type_=BigInteger)))
-_FIND = select(saved_replies).where(saved_replies.c.key == bindparam("key"))
-_FORGET = delete(saved_replies).where(saved_replies.c.key == bindparam("key"))
-_SAVE = insert(saved_replies)
+_REPLIES = SavedReplies(TABLES.saved_replies)
 
 
-class KeyInUseError(RefusalError):
-    def __init__(self, key: str) -> None:
-        message = f"There is currently another in-progress request using this idempotency key ({key})."
-        super().__init__(message, status=409, code="idempotency_key_in_use")
-
-
-class KeysInFlight:
-    """The keys that this process is working on, injected delay included."""
-
-    def __init__(self) -> None:
-        self._keys: set[str] = set()
-        self._lock = threading.Lock()
-
-    @contextmanager
-    def claim(self, key: str | None) -> Iterator[None]:
-        if key is None:
-            yield
-            return
-        with self._lock:
-            if key in self._keys:
-                raise KeyInUseError(key)
-            self._keys.add(key)
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._keys.remove(key)
+def in_use(key: str) -> RefusalError:
+    message = f"There is currently another in-progress request using this idempotency key ({key})."
+    return RefusalError(message, status=409, code="idempotency_key_in_use")
 
 
 def fingerprint(path: str, params: Json) -> str:
@@ -57,17 +26,7 @@ def fingerprint(path: str, params: Json) -> str:
 
 
 def replay(ledger: Ledger, key: str, request_fingerprint: str) -> Reply | None:
-    """The saved reply, if any. Other processes are kept off the key until this transaction ends."""
-    connection = ledger.connection
-    if has_row_locks(connection):
-        lock = int.from_bytes(hashlib.sha256(f"sandbox {key}".encode()).digest()[:8], signed=True)
-        if not connection.scalar(_TRY_LOCK, {"lock": lock}):
-            raise KeyInUseError(key)
-    saved = connection.execute(_FIND, {"key": key}).first()
-    if saved is None:
-        return None
-    if saved.created <= ledger.now - KEY_RETENTION:
-        connection.execute(_FORGET, {"key": key})
+    if (saved := _REPLIES.find(ledger, key, KEY_RETENTION)) is None:
         return None
     if saved.fingerprint != request_fingerprint:
         raise RefusalError(
@@ -79,5 +38,4 @@ def replay(ledger: Ledger, key: str, request_fingerprint: str) -> Reply | None:
 
 
 def save(ledger: Ledger, key: str, request_fingerprint: str, reply: Reply) -> None:
-    row = {"key": key, "fingerprint": request_fingerprint, "status": reply.status, "body": reply.body}
-    ledger.connection.execute(_SAVE, {**row, "created": ledger.now})
+    _REPLIES.save(ledger, key, Saved(request_fingerprint, reply.status, reply.body))

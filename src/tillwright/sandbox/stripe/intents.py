@@ -1,11 +1,12 @@
 """A PaymentIntent's life after the shopper has paid: capture, void, lapse, settlement."""
 
+from tillwright.sandbox.ledger import Record
 from tillwright.sandbox.stripe import currencies, disputes, labels
 from tillwright.sandbox.stripe.cards import CHOICES, Card
 from tillwright.sandbox.stripe.errors import RefusalError
 from tillwright.sandbox.stripe.ledger import Ledger
 from tillwright.sandbox.stripe.methods import METHODS
-from tillwright.sandbox.stripe.records import CHARGE, SESSION, Record
+from tillwright.sandbox.stripe.records import CHARGE, SESSION
 from tillwright.sandbox.wire import Json
 
 

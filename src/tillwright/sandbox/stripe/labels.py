@@ -1,7 +1,7 @@
 """What a shop writes on a payment to recognize it by: description, metadata and shipping."""
 
+from tillwright.sandbox.ledger import Record
 from tillwright.sandbox.stripe.ledger import Ledger
-from tillwright.sandbox.stripe.records import Record
 from tillwright.sandbox.stripe.shapes import merge_metadata
 from tillwright.sandbox.wire import Json
 

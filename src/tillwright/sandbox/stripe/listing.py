@@ -1,8 +1,9 @@
 """Lists of sessions, payments, refunds and disputes."""
 
-from tillwright.sandbox.stripe.ledger import SELECT_RECORDS, Ledger
+from tillwright.sandbox.ledger import Record
+from tillwright.sandbox.stripe.ledger import Ledger
 from tillwright.sandbox.stripe.paging import Window, list_body
-from tillwright.sandbox.stripe.records import CHARGE, INTENT, SESSION, Record
+from tillwright.sandbox.stripe.records import CHARGE, INTENT, SESSION
 from tillwright.sandbox.stripe.tables import objects
 from tillwright.sandbox.wire import Json
 
@@ -14,7 +15,7 @@ def list_objects(ledger: Ledger, kind: str, params: Json, url: str) -> Json:
         found = [each for each in _of_payment(ledger, kind, params) if window.admits(each["created"], each.seq)]
         records, has_more = window.cut(found)
     else:
-        query = SELECT_RECORDS.where(of_kind)
+        query = Ledger.sql.records.where(of_kind)
         if "status" in params:
             query = query.where(objects.c.status == params["status"])
         rows = list(window.fetch(ledger.connection, objects, query))

@@ -1,11 +1,12 @@
 """The shopper submits the payment form."""
 
 from tillwright.sandbox.errors import CardDeclinedError, PaymentError, SessionExpiredError, UnusableCardError
+from tillwright.sandbox.ledger import Record
 from tillwright.sandbox.stripe import intents, labels
 from tillwright.sandbox.stripe.cards import CHOICES, Card
 from tillwright.sandbox.stripe.ledger import Ledger
 from tillwright.sandbox.stripe.methods import METHODS
-from tillwright.sandbox.stripe.records import CHARGE, INTENT, SESSION, Record, new_id
+from tillwright.sandbox.stripe.records import CHARGE, INTENT, SESSION, new_id
 from tillwright.sandbox.stripe.shapes import merge_metadata
 from tillwright.sandbox.wire import Json
 

@@ -1,10 +1,6 @@
-"""A stored Stripe object."""
+"""The kinds of Stripe object, and their ids."""
 
 import secrets
-from dataclasses import dataclass, field
-from typing import Any
-
-from tillwright.sandbox.wire import Json
 
 SESSION = "checkout.session"
 INTENT = "payment_intent"
@@ -12,20 +8,6 @@ CHARGE = "charge"
 REFUND = "refund"
 DISPUTE = "dispute"
 EVENT = "event"
-
-
-@dataclass(slots=True)
-class Record:
-    id: str
-    kind: str
-    family: str
-    body: Json
-    notes: Json = field(default_factory=dict)
-    due_at: int | None = None
-    seq: int | None = None  # None until it is stored
-
-    def __getitem__(self, name: str) -> Any:
-        return self.body[name]
 
 
 def new_id(prefix: str) -> str:

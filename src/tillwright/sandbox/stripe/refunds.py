@@ -1,9 +1,10 @@
 """Refunds, and their later success or failure."""
 
+from tillwright.sandbox.ledger import Record
 from tillwright.sandbox.stripe import currencies, intents
 from tillwright.sandbox.stripe.errors import ParameterError, RefusalError
 from tillwright.sandbox.stripe.ledger import Ledger
-from tillwright.sandbox.stripe.records import CHARGE, DISPUTE, INTENT, REFUND, Record, new_id
+from tillwright.sandbox.stripe.records import CHARGE, DISPUTE, INTENT, REFUND, new_id
 from tillwright.sandbox.stripe.shapes import merge_metadata
 from tillwright.sandbox.wire import Json
 

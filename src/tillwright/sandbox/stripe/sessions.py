@@ -1,10 +1,11 @@
 """Checkout Sessions: creating and expiring them."""
 
+from tillwright.sandbox.ledger import Record
 from tillwright.sandbox.stripe import currencies, intents
 from tillwright.sandbox.stripe.errors import ParameterError, RefusalError
 from tillwright.sandbox.stripe.ledger import Ledger
 from tillwright.sandbox.stripe.methods import METHODS
-from tillwright.sandbox.stripe.records import INTENT, SESSION, Record, new_id
+from tillwright.sandbox.stripe.records import INTENT, SESSION, new_id
 from tillwright.sandbox.stripe.shapes import merge_metadata
 from tillwright.sandbox.wire import Json
 

@@ -1,0 +1,1 @@
+"""A stand-in for PayPal's Orders, Payments, Disputes and Webhooks APIs."""
