@@ -34,6 +34,7 @@ class Capabilities(Struct, frozen=True, kw_only=True):
     authorizes: bool = False  # can hold money, to be captured later
     captures_in_part: bool = False
     captures_again: bool = False  # a payment stays authorized for the rest after a part is captured
+    lists_changes: bool = True  # `prompts_since` misses nothing, so unsettled payments need not be read one by one
     hold: timedelta = timedelta(days=7)  # how long an authorization lasts, where its payment does not say
 
 
@@ -107,6 +108,10 @@ class Provider:
     capabilities = Capabilities()
     signature_header = "signature"  # in lower case
 
+    def in_use(self, shop: Profile) -> bool:
+        """Whether the merchant means to use it, ready or not."""
+        return True
+
     def obstacle(self, shop: Profile) -> str | None:
         """What stops it being offered, in words for the merchant."""
         return None
@@ -118,6 +123,9 @@ class Provider:
     def warning(self) -> str | None:
         """Why a shop should not go live with it as it is set up."""
         return None
+
+    def takes(self, currency: str) -> bool:
+        return True
 
     def step(self, currency: str) -> int:
         """Every amount must be a multiple of this."""
