@@ -151,4 +151,8 @@ def test_going_live_waits_for_each_provider(shop, clerk_at, obstacle, warning, s
 
 def test_the_api_lists_payment_methods(admin):
     methods = admin.get("/shop/payment-methods").json()
-    assert {name: method["has_page"] for name, method in methods.items()} == {"stripe": True, "manual": False}
+    assert {name: method["has_page"] for name, method in methods.items() if method["in_use"]} == {
+        "stripe": True,
+        "manual": False,
+    }
+    assert methods["paypal"]["obstacle"] == "PayPal is switched off."

@@ -1,8 +1,9 @@
-"""The sandbox that belongs to a shop."""
+"""The sandbox that belongs to a shop: its local Stripe, which also serves PayPal's stand-in."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from tillwright.payments.paypal.setup import sandbox_secret
 from tillwright.payments.stripe.reading import PAYMENT_EVENTS, SESSION_EVENTS
 from tillwright.payments.stripe.setup import sandbox_keys
 from tillwright.sandbox import Sandbox
@@ -13,7 +14,7 @@ def sandbox_for(shop: Shop, public_url: str | None = None, webhook_url: str | No
     """Its state lies in a file beside a SQLite shop, and in the shop's own database on PostgreSQL."""
     db = shop.ctx.db
     with shop.ctx.read() as tx:
-        secret_key, webhook_secret = sandbox_keys(tx)
+        (secret_key, webhook_secret), paypal_secret = sandbox_keys(tx), sandbox_secret(tx)
     return Sandbox(
         db.url.set(database=f"{db.file}.sandbox") if db.file else db.url,
         secret_key,
@@ -23,6 +24,7 @@ def sandbox_for(shop: Shop, public_url: str | None = None, webhook_url: str | No
         lambda: shop.ctx.clock().timestamp(),
         delay=shop.ctx.settings.sandbox_delay,
         webhook_events=(*SESSION_EVENTS, *PAYMENT_EVENTS),
+        paypal_secret=paypal_secret,
     )
 
 

@@ -50,15 +50,17 @@ def worker(pricing: str | None) -> None:
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=8001, show_default=True)
 @click.option("--webhook-url", help="Where your app takes Stripe's events.")
-def sandbox(port: int, webhook_url: str | None) -> None:
-    """Run only the local Stripe, for a sandbox shop used as a library."""
+@click.option("--paypal-webhook-url", help="Where it takes PayPal's, if not at /webhooks/paypal beside those.")
+def sandbox(port: int, webhook_url: str | None, paypal_webhook_url: str | None) -> None:
+    """Run only the local Stripe and PayPal, for a sandbox shop used as a library."""
     from tillwright import profile
     from tillwright.cli.local_stripe import local_stripe
 
     shop = open_shop()
     if not shop.profile.get().sandbox:
         raise click.ClickException("This is a live shop, which never uses the sandbox.")
-    with local_stripe(shop, webhook_url=webhook_url, port=port) as (_, url):
+    with local_stripe(shop, webhook_url=webhook_url, port=port) as (running, url):
+        running.paypal_webhook_url = paypal_webhook_url
         profile.announce_sandbox(shop.ctx, url)
         click.echo(f"The sandbox is at {url}")
         _wait_for_signal()

@@ -1,4 +1,4 @@
-"""One serving process: the app, its background jobs and, for a sandbox shop, the local Stripe."""
+"""One serving process: the app, its background jobs and, for a sandbox shop, the sandbox."""
 
 import asyncio
 import gc

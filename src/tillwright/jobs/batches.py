@@ -8,8 +8,8 @@ from tillwright.runtime.logs import log
 T = TypeVar("T")
 
 
-def each(ctx: Context, items: Iterable[T], work: Callable[[Context, T], object]) -> int:
-    """One failure is logged and never stops the rest. Returns how many failed."""
+def each(ctx: Context, items: Iterable[T], work: Callable[[Context, T], object], patience: int | None = None) -> int:
+    """A failure is logged, and stops the rest only if there have been `patience` of them. Returns how many failed."""
     failures = 0
     for item in items:
         try:
@@ -18,6 +18,8 @@ def each(ctx: Context, items: Iterable[T], work: Callable[[Context, T], object])
             failures += 1
             expected = isinstance(error, Refusal)
             log.warning("job.item_failed", work=work.__name__, cause=str(error), exc_info=not expected)
+            if failures == patience:
+                break
     return failures
 
 

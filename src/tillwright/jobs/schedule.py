@@ -13,7 +13,7 @@ from tillwright.checkout import expiry
 from tillwright.errors import Refusal
 from tillwright.jobs import cleanup
 from tillwright.jobs.batches import all_of
-from tillwright.jobs.reconcile import reconcile
+from tillwright.jobs.reconcile import catch_up
 from tillwright.runtime.context import Context
 from tillwright.runtime.db.schema import Key, Moment, column, metadata, upsert
 from tillwright.runtime.logs import log
@@ -62,7 +62,7 @@ class JobStatus(Struct, frozen=True):
 
 JOBS = (
     Job("hold_expiry", timedelta(seconds=20), lambda ctx, _: all_of(ctx, expiry.due(ctx), expiry.expire), "holds"),
-    Job("reconciler", timedelta(minutes=5), reconcile),
+    Job("reconciler", timedelta(minutes=5), lambda ctx, _: catch_up(ctx)),
     Job(
         "capture_deadlines",
         timedelta(minutes=15),

@@ -10,6 +10,9 @@ class ManualPayment(Provider):
     name, label, choice = MANUAL, "Manual payment", "Pay later"
     capabilities = Capabilities(payment_page=False)
 
+    def in_use(self, shop: Profile) -> bool:
+        return shop.manual_payment
+
     def obstacle(self, shop: Profile) -> str | None:
         return None if shop.manual_payment else "Manual payment is switched off."
 

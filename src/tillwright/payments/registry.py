@@ -9,9 +9,11 @@ from tillwright import profile
 from tillwright.errors import InvalidInput, PaymentsNotConfigured, ProviderUnavailable, SetupError
 from tillwright.payments.gift_card import GIFT_CARD, GiftCardPayment
 from tillwright.payments.manual import ManualPayment
+from tillwright.payments.paypal import setup as paypal
 from tillwright.payments.provider import Capabilities, Provider
-from tillwright.payments.stripe import setup
+from tillwright.payments.stripe import setup as stripe
 from tillwright.runtime.context import Context
+from tillwright.values.fields import Currency
 
 _NO_WAY_BACK = "needs an address to return to: TILLWRIGHT_PUBLIC_URL or the shop's storefront_url."
 
@@ -24,17 +26,18 @@ class PaymentChoice(Struct, frozen=True):
     holds: bool
     obstacle: str | None
     warning: str | None
+    in_use: bool
 
 
 def assemble(ctx: Context, own: Iterable[Provider] = ()) -> dict[str, Provider]:
     """In the order they are offered. One of the shop's own replaces a built-in one of the same name."""
-    first, manual = setup.for_shop(ctx), ManualPayment()
+    first, manual = (stripe.for_shop(ctx), paypal.for_shop(ctx)), ManualPayment()
     added: dict[str, Provider] = {}
     for provider in own:
         _check(provider)
         if added.setdefault(provider.name, provider) is not provider or provider.name == GIFT_CARD:
             raise SetupError(f"Two providers are named {provider.name!r}.")
-    return {first.name: first, **added, manual.name: added.get(manual.name, manual)}
+    return {**{each.name: each for each in first}, **added, manual.name: added.get(manual.name, manual)}
 
 
 def _check(provider: Provider) -> None:
@@ -75,10 +78,12 @@ def with_pages(ctx: Context) -> list[Provider]:
     return [each for each in ctx.providers.values() if each.capabilities.payment_page and each.can_connect()]
 
 
-def obstacles(ctx: Context, shop: profile.Profile) -> Mapping[str, str | None]:
+def obstacles(ctx: Context, shop: profile.Profile, currency: str | None = None) -> Mapping[str, str | None]:
     """What each method lacks, or None where it is ready."""
 
     def lacks(provider: Provider) -> str | None:
+        if currency and not provider.takes(currency):
+            return f"{provider.label} does not take {currency}."
         is_stranded = provider.capabilities.payment_page and not profile.storefront_url(ctx, shop)
         return provider.obstacle(shop) or (f"{provider.label} {_NO_WAY_BACK}" if is_stranded else None)
 
@@ -98,17 +103,18 @@ def choose(ctx: Context, shop: profile.Profile, wanted: str | None) -> Provider:
     raise PaymentsNotConfigured(" ".join(("This payment method is not set up.", *map(str, considered.values()))))
 
 
-def available(ctx: Context) -> list[str]:
-    """The payment methods shoppers can use, the default first."""
-    return [name for name, why in obstacles(ctx, profile.get(ctx)).items() if why is None]
+def available(ctx: Context, currency: Currency | None = None) -> list[str]:
+    """The payment methods shoppers can use, the default first. With `currency`, only those that take it."""
+    return [name for name, why in obstacles(ctx, profile.get(ctx), currency).items() if why is None]
 
 
-def describe(ctx: Context) -> dict[str, PaymentChoice]:
-    """Every payment method by name, ready or not."""
-    lacking = obstacles(ctx, profile.get(ctx))
-    return {
-        name: PaymentChoice(
-            name, p.label, p.choice, p.capabilities.payment_page, p.capabilities.authorizes, lacking[name], p.warning()
-        )
-        for name, p in ctx.providers.items()
-    }
+def describe(ctx: Context, currency: Currency | None = None) -> dict[str, PaymentChoice]:
+    """Every payment method by name, ready or not. With `currency`, not taking it is an obstacle too."""
+    shop = profile.get(ctx)
+    lacking = obstacles(ctx, shop, currency)
+
+    def choice(p: Provider) -> PaymentChoice:
+        has_page, holds = p.capabilities.payment_page, p.capabilities.authorizes
+        return PaymentChoice(p.name, p.label, p.choice, has_page, holds, lacking[p.name], p.warning(), p.in_use(shop))
+
+    return {name: choice(provider) for name, provider in ctx.providers.items()}

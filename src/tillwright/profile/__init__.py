@@ -40,6 +40,7 @@ class Profile(Record, frozen=True, kw_only=True):
     tax_rounding: Literal["rate", "line"] = "rate"
     constant_net: bool = False
     capture: Literal["dispatch", "checkout"] = "dispatch"
+    paypal: bool = False
     manual_payment: bool = False
     manual_payment_instructions: Note = ""
     manual_payment_days: Days = 14
@@ -70,7 +71,7 @@ shop = Table(
     column("id", BigInteger, primary_key=True, autoincrement=False),
     column("profile", Json(Profile)),
     column("secret", Text),
-    column("sandbox_url", Text, nullable=True),  # where the local Stripe last ran, for other processes
+    column("sandbox_url", Text, nullable=True),  # where the sandbox last ran, for other processes
 )
 
 

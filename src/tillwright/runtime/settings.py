@@ -15,6 +15,10 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     public_url: Annotated[str, msgspec.Meta(pattern=r"^https?://\S+$")] | None = None
     stripe_secret_key: str | None = None
     stripe_webhook_secret: str | None = None
+    paypal_client_id: str | None = None
+    paypal_client_secret: str | None = None
+    paypal_webhook_id: str | None = None
+    paypal_mode: Literal["live", "sandbox"] = "live"
     sandbox_url: str | None = None
     sandbox_delay: float = 0
     redis_url: str | None = None

@@ -56,6 +56,9 @@ class StripeProvider(Provider):
         self._is_sandbox = sandbox_url is not None
         self._pause = 1 / background_reads_per_second if background_reads_per_second else 0
 
+    def in_use(self, shop: Profile) -> bool:
+        return bool(self._keys.secret_key or self._keys.webhook_secret)
+
     def obstacle(self, shop: Profile) -> str | None:
         return self._keys.obstacle()
 

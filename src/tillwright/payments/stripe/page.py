@@ -3,8 +3,9 @@
 import re
 from typing import TYPE_CHECKING
 
+from tillwright.payments import page_items
 from tillwright.payments.provider import SessionRequest
-from tillwright.payments.stripe import holds, lines, reading
+from tillwright.payments.stripe import amounts, holds, reading
 from tillwright.payments.stripe.connection import Connection, StripeRefused
 from tillwright.pricing import Quote
 from tillwright.runtime.logs import log
@@ -12,8 +13,13 @@ from tillwright.values.addresses import Address
 
 if TYPE_CHECKING:
     from stripe.checkout import Session
-    from stripe.params.checkout import SessionCreateParams, SessionCreateParamsPaymentIntentDataShipping
+    from stripe.params.checkout import (
+        SessionCreateParams,
+        SessionCreateParamsLineItem,
+        SessionCreateParamsPaymentIntentDataShipping,
+    )
 
+_LONGEST_NAME, _LONGEST_SUMMARY = 250, 200
 _ABOUT_AN_ADDRESS = re.compile(r"shipping|address|postal|country", re.IGNORECASE)
 
 
@@ -23,14 +29,14 @@ def parameters(
     metadata = {reading.SHOP: shop, reading.CHECKOUT: checkout_id}
     params: SessionCreateParams = {
         "mode": "payment",
-        "line_items": lines.line_items(quote),
+        "line_items": _line_items(quote),
         "client_reference_id": checkout_id,
         "customer_email": email,
         "success_url": request.success_url,
         "cancel_url": request.cancel_url,
         "expires_at": int(request.expires_at.timestamp()),
         "metadata": metadata,
-        "payment_intent_data": {"metadata": metadata, "description": lines.summary(quote)},
+        "payment_intent_data": {"metadata": metadata, "description": page_items.summary(quote, _LONGEST_SUMMARY)},
         "payment_method_options": holds.for_each_method(),
         "automatic_tax": {"enabled": False},
         "adaptive_pricing": {"enabled": False},
@@ -55,6 +61,20 @@ def create(stripe: Connection, params: "SessionCreateParams", key: str) -> "Sess
             return create(stripe, fewer, f"{key}:no-address")
         log.warning("stripe.session_refused", checkout=checkout, cause=refusal.message)  # or only the shopper hears
         raise
+
+
+def _line_items(quote: Quote) -> list["SessionCreateParamsLineItem"]:
+    return [
+        {
+            "quantity": item.quantity,
+            "price_data": {
+                "currency": quote.currency.lower(),
+                "unit_amount": amounts.to_stripe(item.unit_amount, quote.currency),
+                "product_data": {"name": item.name},
+            },
+        }
+        for item in page_items.items(quote, amounts.step(quote.currency), _LONGEST_NAME)
+    ]
 
 
 def _shipping(to: Address) -> "SessionCreateParamsPaymentIntentDataShipping":

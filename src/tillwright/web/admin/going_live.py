@@ -47,7 +47,7 @@ def steps_before_selling(office: Office) -> list[Step]:
 
 def provider_steps(office: Office) -> list[Step]:
     """Another way to pay must not hide a provider that is broken or in test mode. Manual payment is only a switch."""
-    methods = (method for method in office.shop.profile.payment_methods().values() if method.name != MANUAL)
+    methods = (each for each in office.shop.profile.payment_methods().values() if each.in_use and each.name != MANUAL)
     faults = {method.label: " ".join(filter(None, (method.obstacle, method.warning))) for method in methods}
     return [Step(f"Take real payments with {label}", not fault, fault) for label, fault in faults.items()]
 

@@ -39,10 +39,11 @@ _LOOK = (
 _PAYMENT = (
     choice(
         "capture",
-        "Charge cards",
+        "Take the money",
         {"dispatch": "At dispatch", "checkout": "At checkout"},
         "Methods that cannot be held, such as bank debits, are always charged at checkout",
     ),
+    check("paypal", "Accept PayPal", "It holds money for 3 days, so orders not sent within 2 are charged then."),
     whole("manual_payment_days", "Days to pay by transfer", "Unpaid orders are then canceled", required=True),
     check("manual_payment", "Accept bank transfer or other manual payment"),
     prose(

@@ -13,7 +13,7 @@ ENDPOINTS = (
     Endpoint("GET", f"{ROOT}/products", Store.products, accepts=("q", "collection", "currency", "limit", "cursor")),
     Endpoint("GET", ROOT + "/products/{slug}", Store.product, accepts=("currency",)),
     Endpoint("GET", f"{ROOT}/collections", Store.collections, accepts=("limit", "cursor")),
-    Endpoint("GET", f"{ROOT}/payment-methods", Checkouts.payment_methods),
+    Endpoint("GET", f"{ROOT}/payment-methods", Checkouts.payment_methods, accepts=("currency",)),
     Endpoint("POST", f"{ROOT}/gift-cards/balance", Store.gift_card_balance, accepts=("code",)),
     Endpoint("POST", f"{ROOT}/carts", Carts.create, creates=True, accepts=("currency", "lines")),
     Endpoint("GET", CART, Carts.get),

@@ -53,7 +53,8 @@ def review(shopper: Shopper) -> Response[Any]:
         return shopper.visit.redirect("/checkout")
     if cart.requires_shipping and not (offer.pickup or (offer.shipping and _is_posted(shopper, cart, offer))):
         return shopper.visit.redirect("/checkout/delivery")
-    choices = [method for method in shopper.shop.profile.payment_methods().values() if not method.obstacle]
+    known = shopper.shop.profile.payment_methods(offer.currency if offer.totals.total else None)
+    choices = [method for method in known.values() if not method.obstacle]
     methods = [method.name for method in choices]
     if form.get("payment_method") not in methods:
         form.values["payment_method"] = next(iter(methods), "")

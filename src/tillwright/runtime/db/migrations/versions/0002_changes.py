@@ -81,6 +81,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("kind", "folded", name=op.f("pk_listed_names")),
     )
     op.create_table(
+        "reconciler_cursors",
+        sa.Column("provider", KEY, nullable=False),
+        sa.Column("read_to", MOMENT, nullable=False),
+        sa.PrimaryKeyConstraint("provider", name=op.f("pk_reconciler_cursors")),
+    )
+    op.create_table(
         "reused_skus",
         sa.Column("sku", KEY, nullable=False),
         sa.Column("times", sa.BigInteger(), nullable=False),
