@@ -1,44 +1,80 @@
 """Correcting where an order goes."""
 
-from tillwright import shipping, tax
-from tillwright.after_sale import transaction, views
+import dataclasses
+
+from tillwright import profile, shipping, tax
+from tillwright.after_sale import self_service, transaction, views
+from tillwright.after_sale.views import ShopperOrder
 from tillwright.errors import Conflict, WrongState
-from tillwright.orders import loading
+from tillwright.orders import access, loading
+from tillwright.orders.history import History
 from tillwright.orders.views import Order
 from tillwright.orders.writer import Writer
+from tillwright.pricing import Place
+from tillwright.pricing.pipeline import AskedOnce
 from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
 from tillwright.values.addresses import Address, check_address, place_of
 from tillwright.values.fields import Label
 
 
 def correct(ctx: Context, order_id: str, address: Address, *, note: Label = "") -> Order:
     """Sends what has not left yet to another address. The one the order was placed with is kept."""
-    address = check_address(address)
-    _check_place(ctx, order_id, address)
-
-    def act(order: Writer) -> None:
-        if not order.history.within("open", "packed", "lost"):
-            raise WrongState("Nothing on this order is left to send.")
-        if address != order.history.shipping_address:
-            order.amend("address", note, address)
-            order.event("order.address_corrected")
-
-    transaction.change(ctx, order_id, act)
+    _correct(ctx, order_id, address, note, by_shopper=False)
     return views.summary(ctx, order_id)
 
 
-def _check_place(ctx: Context, order_id: str, address: Address) -> None:
-    """Outside the order's lock, since a tax provider may use the network."""
+def correct_as_shopper(
+    ctx: Context, order_id: str, address: Address, *, key: Label | None = None, customer_id: str | None = None
+) -> ShopperOrder:
+    """Corrects, as its shopper, the delivery address of an order of which nothing has been packed."""
     with ctx.read() as tx:
-        history, rates = loading.load(tx, order_id), ctx.tax_provider or tax.rate_table(tx)
-        charge = history.terms.quote.shipping
-        method = shipping.methods.by_code(tx).get(charge.code) if charge else None
-    if history.shipping_address is None:
+        found = access.for_shopper(tx, order_id, customer_id, key).id
+    _correct(ctx, found, address, "", by_shopper=True)
+    return views.for_shopper(ctx, order_id, key=key, customer_id=customer_id)
+
+
+def _correct(ctx: Context, order_id: str, address: Address, note: str, *, by_shopper: bool) -> None:
+    address = check_address(address)
+    if ctx.tax_provider:  # it may use the network, so it is asked before the order is locked
+        ctx = dataclasses.replace(ctx, tax_provider=AskedOnce(ctx.tax_provider))
+        with ctx.read() as tx:
+            check(ctx, tx, loading.load(tx, order_id), address)
+
+    def act(order: Writer) -> None:
+        if by_shopper:
+            self_service.require_open(order.tx, order.history)
+        check(ctx, order.tx, order.history, address)
+        if address != order.history.shipping_address:
+            order.amend("address", note, address)
+            order.event("order.address_corrected", by="shopper" if by_shopper else "staff")
+
+    transaction.change(ctx, order_id, act)
+
+
+def check(ctx: Context, tx: Tx, history: History, address: Address) -> None:
+    """Whether the order's own shipping method can take what is unsent there."""
+    if history.shipping_address is None or history.shipping is None:
         raise WrongState("This order has no delivery address.")
     old, new = place_of(history.shipping_address), place_of(address)
+    require_same_tax(ctx, tx, history, new)
+    method = shipping.methods.by_code(tx).get(history.shipping.code)
+    if method and new != old and not method.serves(new):
+        message = f"{method.name} does not deliver there. Choose another method, or cancel and order again."
+        raise Conflict(message, code="address_not_served")
+    if not history.within("open", "packed", "lost"):
+        raise WrongState("Nothing on this order is left to send.")
+
+
+def tax_place(tx: Tx, history: History) -> Place:
+    """Where the order goes now."""
+    address = history.pickup.address if history.pickup else history.shipping_address or history.contact.billing_address
+    return place_of(address) if address else profile.current(tx).home()
+
+
+def require_same_tax(ctx: Context, tx: Tx, history: History, new: Place) -> None:
+    old, rates = tax_place(tx, history), ctx.tax_provider or tax.rate_table(tx)
     classes = {line.tax_class for line in history.lines.values()}
     if old.country != new.country or any(list(rates.rates(old, c)) != list(rates.rates(new, c)) for c in classes):
         message = "That address is in another country or is taxed differently. Cancel and order again."
         raise Conflict(message, code="address_changes_tax")
-    if method and new != old and not method.serves(new):
-        raise Conflict(f"{method.name} does not deliver there. Cancel and order again.", code="address_not_served")

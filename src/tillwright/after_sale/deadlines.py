@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import bindparam, select
 
 from tillwright import profile
-from tillwright.after_sale import give_back, transaction
+from tillwright.after_sale import cancel, transaction
 from tillwright.billing import capture, mark_paid
 from tillwright.orders.writer import Writer
 from tillwright.payments.records import payments
@@ -37,8 +37,8 @@ def _end_overdue(order: Writer) -> None:
         order.set_payment(payment, due_at=None)
         so_far = "Goods were sent" if history.has_shipped else "Part was paid"
         order.alert("payment_overdue", f"{so_far}, and {order.money(history.balance.outstanding)} is overdue.")
-    else:
-        give_back.cancel_rest(order, cause="not_paid_in_time")
+    elif history.within("open", "packed"):
+        cancel.cancel_units(order, cause="not_paid_in_time")
 
 
 def lapsing(ctx: Context) -> list[str]:
@@ -51,13 +51,15 @@ def capture_before_lapse(ctx: Context, order_id: str) -> None:
 
 
 def _capture_before_lapse(order: Writer) -> None:
-    history, payment, now = order.history, capture.authorization(order.history), order.tx.now
-    if not (payment and payment.due_at and history.balance.outstanding) or history.in_flight:
+    history, now = order.history, order.tx.now
+    lapsing = [(p.due_at, p) for p in history.payments if p.due_at and history.balance.capturable(p)]
+    if not (lapsing and history.balance.outstanding) or history.in_flight:
         return
-    lapses = format_moment(payment.due_at, profile.current(order.tx).zone(), with_zone=True)
-    tried_lately = any(o.kind == "capture" and o.created_at > now - CAPTURE_AHEAD / 4 for o in history.operations)
+    due_at, payment = min(lapsing, key=lambda each: each[0])
+    lapses = format_moment(due_at, profile.current(order.tx).zone(), with_zone=True)
+    tried_lately = any(o.created_at > now - CAPTURE_AHEAD / 4 for o in history.balance.failed("capture", payment))
     if history.needs_review:
         order.alert("review_deadline", f"Review this order before its authorization lapses at {lapses}.")
-    elif payment.due_at <= now + CAPTURE_AHEAD and not tried_lately:
+    elif due_at <= now + CAPTURE_AHEAD and not tried_lately:
         capture.start(order, payment)
         order.alert("captured_early", f"Capture was started before dispatch, as the authorization lapses at {lapses}.")

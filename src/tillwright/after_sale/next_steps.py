@@ -5,15 +5,11 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from tillwright import alerts
-from tillwright.billing import allocate
+from tillwright.billing import capture, mark_paid
 from tillwright.fulfillment.shipments import Shipment
 from tillwright.orders.history import History
-from tillwright.orders.records import Portion, StoredRefund
+from tillwright.orders.records import Portion
 from tillwright.payments.records import Payment
-
-
-class CancelUnpaid(Struct, frozen=True):
-    pass
 
 
 class Send(Struct, frozen=True):
@@ -42,18 +38,14 @@ class Capture(Struct, frozen=True):
     payment: Payment
 
 
-class PayRefund(Struct, frozen=True):
-    refund: StoredRefund
-    payment: Payment
-    amount: int
-
-
-Step = CancelUnpaid | Send | HoldBack | Deliver | StopAwaiting | Void | Capture | PayRefund
+Step = Send | HoldBack | Deliver | StopAwaiting | Void | Capture
 
 
 def next_step(history: History, shipments: Sequence[Shipment]) -> Step | None:
     """Ask again after each one, since it changes the history."""
-    return next(_for_goods(history, shipments), None) or next(_for_money(history), None)
+    is_leaving = any(shipment.state == "dispatching" for shipment in shipments)
+    money = next(_for_money(history, is_leaving), None)
+    return next(_for_goods(history, shipments, is_capturing=isinstance(money, Capture)), None) or money
 
 
 def settled_alerts(history: History) -> list[alerts.Kind]:
@@ -62,7 +54,9 @@ def settled_alerts(history: History) -> list[alerts.Kind]:
     if history.state == "canceled":
         kinds += ("needs_review", "review_deadline")
     if not history.balance.outstanding:
-        kinds += ("authorization_lost", "capture_failed", "payment_overdue")
+        kinds.append("capture_failed")
+    if not history.balance.to_pay:
+        kinds += ("authorization_lost", "payment_overdue")
     if history.refunds and not history.balance.owed_back:
         kinds.append("refund_failed")
     if not history.within("lost"):
@@ -72,37 +66,43 @@ def settled_alerts(history: History) -> list[alerts.Kind]:
     return kinds
 
 
-def _for_goods(history: History, shipments: Sequence[Shipment]) -> Iterator[Step]:
-    is_paid = not history.balance.outstanding and not history.needs_review
+def _for_goods(history: History, shipments: Sequence[Shipment], *, is_capturing: bool) -> Iterator[Step]:
+    owed, is_reviewed = history.balance.outstanding, not history.needs_review
     for shipment in shipments:
-        if shipment.state == "dispatching" and (is_paid or not history.in_flight):
-            yield Send(shipment) if is_paid else HoldBack(shipment)
-    has_failed = bool(history.payments) and history.payments[-1].state == "failed"
-    if has_failed and not history.in_flight and history.within("open", "packed"):
-        yield CancelUnpaid()
-    if is_paid and (portions := _needing_no_shipment(history)):
+        if shipment.state == "dispatching":
+            if is_reviewed and owed <= _on_trust(history):
+                yield Send(shipment)
+            elif not (history.in_flight or is_capturing):
+                yield HoldBack(shipment)
+    if is_reviewed and not owed and (portions := _needing_no_shipment(history)):
         yield Deliver(portions)
 
 
-def _for_money(history: History) -> Iterator[Step]:
-    balance = history.balance
+def _on_trust(history: History) -> int:
+    """What staff have chosen to collect themselves, once every authorization has been taken."""
+    awaited = mark_paid.awaited(history)
+    return awaited.amount if awaited and not capture.authorization(history) else 0
+
+
+def _for_money(history: History, is_leaving: bool) -> Iterator[Step]:
     if history.in_flight:
         return
+    if not history.balance.to_pay and (awaited := mark_paid.awaited(history)) and history.balance.is_secured:
+        yield StopAwaiting(awaited)
     for payment in history.payments:
-        if payment.state == "pending" and payment.reference is None and not balance.outstanding:
-            yield StopAwaiting(payment)
-        elif payment.state == "authorized" and not balance.outstanding:
-            if not history.failed("void", payment):
+        if payment.state != "authorized":
+            continue
+        if not history.balance.outstanding:
+            if not history.balance.failed("void", payment):
                 yield Void(payment)
-        elif payment.state == "authorized" and _is_charged_at_once(history) and not history.failed("capture", payment):
+        elif not history.balance.failed("capture", payment) and _is_charged_now(history, payment, is_leaving):
             yield Capture(payment)
-    for refund in history.refunds:
-        if balance.progress(refund).state == "pending" and (part := allocate.next_part(balance, refund)):
-            yield PayRefund(refund, *part)
 
 
-def _is_charged_at_once(history: History) -> bool:
-    return (history.terms.capture == "checkout" or bool(_needing_no_shipment(history))) and not history.needs_review
+def _is_charged_now(history: History, payment: Payment, is_leaving: bool) -> bool:
+    is_due = is_leaving or history.has_shipped or history.terms.capture == "checkout" or _needing_no_shipment(history)
+    follows = payment.by_link and any(other.reference and other.state == "captured" for other in history.payments)
+    return bool(is_due or follows) and not history.needs_review
 
 
 def _needing_no_shipment(history: History) -> list[Portion]:

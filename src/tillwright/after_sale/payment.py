@@ -2,7 +2,7 @@
 
 from sqlalchemy import bindparam, select
 
-from tillwright.after_sale import review, transaction, views
+from tillwright.after_sale import cancel, review, transaction, views
 from tillwright.billing import capture as captures
 from tillwright.billing import mark_paid as by_staff
 from tillwright.billing import sync
@@ -63,7 +63,7 @@ def capture(ctx: Context, order_id: str) -> Order:
     transaction.change_or_repeat(ctx, order_id, act)
     with ctx.read() as tx:
         history = loading.load(tx, order_id)
-    if history.balance.outstanding and not history.in_flight:
+    if history.balance.outstanding and history.operations[-1].state == "failed":
         raise captures.failure(history)
     return view(history)
 
@@ -77,7 +77,13 @@ def refresh(ctx: Context, provider: Provider, prompt: Prompt) -> bool | None:
     if known.state == prompt.news or (prompt.news == "authorized" and known.state != "pending"):
         return False
     remote = provider.payment(prompt.payment, with_refunds=prompt.news is None)
-    transaction.change(ctx, known.order_id, lambda order: sync.record(order, known.id, remote))
+
+    def act(order: Writer) -> None:
+        sync.record(order, known.id, remote)
+        if order.history.was_never_paid and order.history.within("open", "packed"):
+            cancel.cancel_units(order, cause="payment_failed")
+
+    transaction.change(ctx, known.order_id, act)
     return True
 
 

@@ -1,22 +1,60 @@
-"""Refunds by units, shipping or an amount, and what staff do with one that failed."""
+"""A refund, from its request to its records: which units it means, and what becomes of those that have not left.
 
-from collections.abc import Callable
-from functools import partial
+Cancellations, returns and edits give money back through the same `plan` and `carry_out`.
+"""
 
-from tillwright.after_sale import give_back, transaction, views
-from tillwright.after_sale.give_back import Plan, Preview
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from tillwright.after_sale import transaction, views
 from tillwright.after_sale.views import Refund
-from tillwright.billing import allocate, credit_notes, operations, refunds
-from tillwright.errors import InvalidInput, WrongState
+from tillwright.billing import credit_notes, operations
+from tillwright.billing.credit_notes import Credit, Found
+from tillwright.errors import Conflict, InvalidInput
+from tillwright.fulfillment import pack, shipments
+from tillwright.fulfillment.shipments import UNSENT, Shipment
 from tillwright.orders import loading, units
 from tillwright.orders.history import History
-from tillwright.orders.records import StoredRefund
-from tillwright.orders.units import RefundedUnitList
+from tillwright.orders.records import Cause, CreditKind, CreditLine, Portion, Whereabouts
+from tillwright.orders.units import RefundedUnitList, RefundedUnits
 from tillwright.orders.writer import Writer
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.idempotency import Once
-from tillwright.values.fields import IdempotencyKey, Label, Total
+from tillwright.values.fields import IdempotencyKey, Label, Total, Units
+
+
+class Preview(Struct, frozen=True):
+    amount: int
+    paid_out: int  # 0 before capture, when it would only lower what is captured
+    credited: int  # less than `amount` where an overpayment is given back
+    held: bool  # a dispute would stop it from being paid now
+    lines: tuple[CreditLine, ...]
+    shipping: int
+    goodwill: int
+    cancels: list[Units]
+
+
+class Plan(Struct, frozen=True):
+    credit: Credit
+    lost: Sequence[Portion] = ()
+    unpacked: Sequence[tuple[Shipment, list[Portion]]] = ()
+    canceled: Sequence[Portion] = ()  # including those unpacked
+
+    def preview(self, history: History) -> Preview:
+        note, paid_out = self.credit.note, self.credit.refund
+        return Preview(
+            amount=max(note.amount, paid_out),
+            paid_out=paid_out,
+            credited=note.amount,
+            held=paid_out > history.balance.refundable,
+            lines=note.lines,
+            shipping=note.shipping,
+            goodwill=note.goodwill,
+            cancels=[Units(*entry) for entry in units.count(self.canceled).items()],
+        )
 
 
 def create(
@@ -30,8 +68,16 @@ def create(
     reason: Label = "",
 ) -> Refund:
     """Refunds units, shipping, an `amount`, or any mix. Undispatched units are canceled."""
-    request = (lines, shipping, amount, reason)
-    return carry_out_once(ctx, order_id, "refunds", idempotency_key, request, partial(_plan, ctx, *request))
+
+    def act(order: Writer) -> str:
+        once = Once(f"refunds:{order.history.id}", idempotency_key, (lines, shipping, amount, reason))
+        if (refund_id := once.recall(order.tx)) is None:
+            operations.require_none_in_flight(order.history)
+            refund_id = carry_out(order, _plan_refund(ctx, order.tx, order.history, lines, shipping, amount, reason))
+            once.remember(order.tx, refund_id)
+        return refund_id
+
+    return views.get_refund(ctx, transaction.change_or_repeat(ctx, order_id, act))
 
 
 def preview(
@@ -46,75 +92,86 @@ def preview(
     """What a refund would come to. Writes nothing."""
     with ctx.read() as tx:
         history = loading.load(tx, order_id)
-        return _plan(ctx, lines, shipping, amount, reason, tx, history).preview(history)
+        return _plan_refund(ctx, tx, history, lines, shipping, amount, reason).preview(history)
 
 
-def carry_out_once(
-    ctx: Context, order_id: str, scope: str, key: str | None, request: object, plan: Callable[[Tx, History], Plan]
-) -> Refund:
-    def act(order: Writer) -> str:
-        once = Once(f"{scope}:{order.history.id}", key, request)
-        if (refund_id := once.recall(order.tx)) is None:
-            operations.require_none_in_flight(order.history)
-            refund_id = give_back.carry_out(order, plan(order.tx, order.history))
-            once.remember(order.tx, refund_id)
-        return refund_id
-
-    return views.get_refund(ctx, transaction.change_or_repeat(ctx, order_id, act))
-
-
-def reissue(ctx: Context, refund_id: str) -> Refund:
-    """Pays out again a refund that failed. One that stands is left alone."""
-
-    def act(order: Writer) -> None:
-        if refund := _if_failed(order.history, refund_id):
-            if (part := allocate.next_part(order.history.balance, refund)) is None:
-                raise credit_notes.too_much(order.history)
-            refunds.clear_failures(order, refund)
-            refunds.pay(order, refund, *part)
-            order.event("refund.reissued", refund_id=refund_id, amount=part[1])
-
-    transaction.change_or_repeat(ctx, views.get_refund(ctx, refund_id).order_id, act)
-    return views.get_refund(ctx, refund_id)
-
-
-def mark_paid(ctx: Context, refund_id: str, *, note: Label | None = None) -> Refund:
-    """Records that staff paid a failed refund themselves, so that nobody issues it again."""
-
-    def act(order: Writer) -> None:
-        history, balance = order.history, order.history.balance
-        operations.require_none_in_flight(history)
-        if (refund := _if_failed(history, refund_id)) is None:
-            raise WrongState("Only a refund that has failed can be marked paid.")
-        amount = min(balance.unpaid(refund), balance.owed_back)
-        refunds.clear_failures(order, refund)
-        order.event("refund.marked_paid", refund_id=refund_id, amount=amount)
-        for payment in reversed(history.payments):
-            if part := min(amount, balance.received(payment)):
-                order.add_operation("refund", payment, part, "succeeded", refund_id=refund_id, note=note)
-                amount -= part
-
-    transaction.change(ctx, views.get_refund(ctx, refund_id).order_id, act)
-    return views.get_refund(ctx, refund_id)
-
-
-def _if_failed(history: History, refund_id: str) -> StoredRefund | None:
-    refund, balance = history.refund(refund_id), history.balance
-    if refund and balance.unsent(refund) and not (balance.unpaid(refund) and balance.owed_back):
-        raise credit_notes.too_much(history, "The shopper has since had this money, from the provider or their bank.")
-    return refund if refund and balance.progress(refund).state == "failed" else None
-
-
-def _plan(
-    ctx: Context, lines: RefundedUnitList, shipping: bool, amount: int, reason: str, tx: Tx, history: History
+def _plan_refund(
+    ctx: Context, tx: Tx, history: History, lines: RefundedUnitList, shipping: bool, amount: int, reason: str
 ) -> Plan:
     if not (lines or shipping or amount):
         raise InvalidInput("Give `lines`, `shipping` or an `amount` to refund.", field="amount")
-    places = {line.where for line in lines}
-    wanted = {where: units.requested(history, (line for line in lines if line.where == where)) for where in places}
-    planned = give_back.plan(ctx, tx, history, "refund", wanted, shipping=shipping, amount=amount, reason=reason)
+    carriage = history.uncredited_shipping if shipping else 0
+    planned = plan(ctx, tx, history, "refund", lines, shipping=carriage, amount=amount, reason=reason)
     shown = planned.preview(history)
     # Units that are canceled or written off cannot wait for a dispute to end. Anything else can.
     if not (planned.canceled or planned.lost) and (shown.held or not shown.amount):
         raise credit_notes.too_much(history, "There is nothing left to refund of that.")
     return planned
+
+
+def plan(
+    ctx: Context,
+    tx: Tx,
+    history: History,
+    kind: CreditKind,
+    wanted: Sequence[RefundedUnits],
+    *,
+    shipping: int = 0,
+    amount: int = 0,
+    reason: str = "",
+    cause: Cause | None = None,
+) -> Plan:
+    """Takes lost units first, then those on a return, then undispatched ones, then those the shopper has."""
+    if history.balance.processing:
+        raise Conflict("This payment is still being processed. Wait for its outcome.", code="payment_processing")
+    left = units.by_place_and_line(history, wanted)
+
+    def take(where: Whereabouts, offered: list[Portion]) -> list[Portion]:
+        taken: list[Portion] = []
+        for (place, line), skus in left.items():
+            if place in (None, where):
+                taken += units.take(skus, (p for p in units.without(offered, taken) if line in (None, p.line)))
+        return taken
+
+    there = history.within("lost")
+    lost = take("lost", units.take(units.count(there), there, units.uncredited_gone(history)))
+    on_returns = units.uncredited_on_returns(history).items()
+    returned = [Found(take("on_return", portions), "on_return", return_id) for return_id, portions in on_returns]
+    canceled, unpacked = take("unsent", history.within("open")), []
+    for shipment in reversed(shipments.of_orders(tx, [history.id])):
+        if shipment.state in UNSENT and (portions := take("unsent", shipment.lines)):
+            unpacked.append((shipment, portions))
+            canceled += portions
+    kept = take("with_shopper", units.uncredited_with_shopper(history))
+    if (missing := sum(left.values(), Counter[str]())) and kind == "refund":
+        raise credit_notes.too_much(history, f"Fewer units of {next(iter(missing))} than that are left to refund.")
+    units.require_all(missing, "removed, as only unsent goods can" if kind == "edit" else "canceled")
+
+    found = [Found(lost, "lost"), *returned, Found(canceled, "unsent"), Found(kept, "with_shopper")]
+    if canceled and _leaves_nothing_to_ship(history, canceled):
+        shipping = history.uncredited_shipping
+    credit = credit_notes.work_out(
+        ctx, tx, history, kind, found, shipping=shipping, amount=amount, reason=reason, cause=cause
+    )
+    return Plan(credit, lost, unpacked, canceled)
+
+
+def _leaves_nothing_to_ship(history: History, canceled: list[Portion]) -> bool:
+    """Canceling a replacement is a return in effect: the first shipment did arrive."""
+    never_sent = units.by_line((*history.within("canceled"), *canceled))
+    was_exchanged = any(change.source == "returned" for change in history.unit_changes)
+    goods = (line for line in history.lines.values() if line.requires_shipping)
+    return not was_exchanged and all(never_sent[line.id] == line.quantity for line in goods)
+
+
+def carry_out(order: Writer, planned: Plan) -> str:
+    """Frees the stock of unsent units, and writes the credit note and its refund. Returns their id."""
+    reference = planned.credit.note.id
+    for shipment, portions in planned.unpacked:
+        pack.unpack(order, shipment, portions)
+    if planned.canceled:
+        pack.cancel_units(order, planned.canceled, reference)
+    order.move_units(planned.lost, "lost", "written_off", reference)
+    operations.require_none_in_flight(order.history)
+    credit_notes.write(order, planned.credit)
+    return reference

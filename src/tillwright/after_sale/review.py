@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from tillwright.after_sale import give_back, transaction, views
+from tillwright.after_sale import cancel, transaction, views
 from tillwright.errors import Conflict, WrongState
 from tillwright.orders.history import History
 from tillwright.orders.views import Order
@@ -26,8 +26,8 @@ def resolve(
             raise WrongState("This order is not under review.")
         if reasons_seen not in (None, len(order.history.review_reasons)):
             raise WrongState("This order has been held again since you saw it. Look at it again.")
-        if decision == "cancel" and give_back.undispatched(order.history):
-            give_back.cancel_rest(order, reason=note, cause="failed_review")
+        if decision == "cancel" and order.history.within("open", "packed"):
+            cancel.cancel_units(order, reason=note, cause="failed_review")
         order.amend("review", note)
         order.event("order.reviewed", decision=decision)
         order.clear_alerts("needs_review", "review_deadline")

@@ -198,16 +198,17 @@ def _set_tracking(order: Writer, shipment: Shipment, tracking: Mapping[str, str]
 
 
 def _start_dispatch(order: Writer, shipment: Shipment, allow_unpaid: bool) -> None:
-    history, owed = order.history, order.history.balance.outstanding
+    history, balance = order.history, order.history.balance
     review.require_reviewed(history)
-    if owed and (payment := capture.authorization(history)):
+    on_trust = max(0, balance.outstanding - sum(map(balance.capturable, history.payments)))
+    is_awaited = mark_paid.awaited(history) is not None
+    if on_trust and not (allow_unpaid and (is_awaited or on_trust < balance.total)):
+        raise Conflict(f"{order.money(on_trust)} of this order has not been paid.", code="payment_required")
+    if on_trust and not is_awaited:  # the record that staff chose to collect the rest themselves
+        capture.await_payment(order, MANUAL, on_trust)
+    if balance.outstanding and (payment := capture.authorization(history)):
         shipments.change(order, shipment, state="dispatching")
         if not history.in_flight:
             capture.start(order, payment)
-        return
-    is_awaited = mark_paid.awaited(history) is not None
-    if owed and not (allow_unpaid and (is_awaited or history.balance.captured())):
-        raise Conflict(f"{order.money(owed)} of this order has not been paid.", code="payment_required")
-    if owed and not is_awaited:  # the record that staff chose to collect the rest themselves
-        capture.await_payment(order, MANUAL, owed)
-    sending.send(order, shipment)
+    else:
+        sending.send(order, shipment)

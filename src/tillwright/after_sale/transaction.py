@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import TypeVar, assert_never
 
-from tillwright.after_sale import give_back, next_steps
+from tillwright.after_sale import next_steps
 from tillwright.billing import capture, operations, refunds, sync
 from tillwright.errors import ProviderUnavailable
 from tillwright.fulfillment import dispatch, shipments
@@ -62,13 +62,15 @@ def run_task(ctx: Context, task: tasks.Task) -> None:
 
 
 def _commit(ctx: Context, order_id: str, act: Callable[[Writer], T]) -> tuple[T, History, Operation | None]:
+    """Also returns the operation that this started, if it did."""
     with ctx.write() as tx:
         order = Writer(ctx, tx, history := loading.load(tx, order_id, lock=True))
         before, waiting, was_given_up = status.derive(history), history.in_flight, _is_given_up(history)
         result = act(order)
         on_order = shipments.of_orders(tx, [history.id])
-        while step := next_steps.next_step(history, on_order):
+        while step := next_steps.next_step(history, on_order):  # for goods, captures and voids
             _take(order, step)
+        refunds.pay_what_is_promised(order)
         order.clear_alerts(*next_steps.settled_alerts(history))
         if (after := status.derive(history)) != before:
             status.rewrite(tx, history)
@@ -84,8 +86,6 @@ def _commit(ctx: Context, order_id: str, act: Callable[[Writer], T]) -> tuple[T,
 
 def _take(order: Writer, step: next_steps.Step) -> None:
     match step:
-        case next_steps.CancelUnpaid():
-            give_back.cancel_rest(order, cause="payment_failed")
         case next_steps.Send(shipment):
             dispatch.send(order, shipment)
         case next_steps.HoldBack(shipment):
@@ -98,8 +98,6 @@ def _take(order: Writer, step: next_steps.Step) -> None:
             operations.start(order, "void", payment, 0)
         case next_steps.Capture(payment):
             capture.start(order, payment)
-        case next_steps.PayRefund(refund, payment, amount):
-            refunds.pay(order, refund, payment, amount)
         case _:
             assert_never(step)
 
@@ -110,6 +108,7 @@ def _is_given_up(history: History) -> bool:
 
 
 def _call_provider(ctx: Context, history: History, operation: Operation, *, is_retry: bool) -> None:
+    """Outside the lock, with the operation's id as its idempotency key. The answer is recorded as a new change."""
     payment, key = history.payment(operation.payment_id), operation.id
     provider, reference = registry.require(ctx, payment.method), str(payment.reference)
 
@@ -123,7 +122,10 @@ def _call_provider(ctx: Context, history: History, operation: Operation, *, is_r
         """Whether that answers the operation."""
 
         def act(order: Writer) -> bool:
-            sync.record(order, payment.id, reply)
+            if isinstance(reply, RemoteRefund):
+                refunds.record(order, order.history.payment(payment.id), reply)
+            else:
+                sync.record(order, payment.id, reply)
             if refusal:
                 sync.record_refusal(order, operation.id, refusal.message, too_small=refusal.code == "amount_too_small")
             return (waiting := order.history.in_flight) is None or waiting.id != operation.id

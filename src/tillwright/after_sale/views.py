@@ -108,9 +108,15 @@ def refunds_of(history: History) -> list[Refund]:
 
 def get_refund(ctx: Context, refund_id: str) -> Refund:
     """One refund."""
+    order_id = order_of_refund(ctx, refund_id)
+    with ctx.read() as tx:
+        return as_refund(loading.load(tx, order_id), refund_id)
+
+
+def order_of_refund(ctx: Context, refund_id: str) -> str:
     with ctx.read() as tx:
         row = tx.get(tables.refunds, refund_id) or loading.require_row(tx, tables.credit_notes, refund_id, "refund")
-        return as_refund(loading.load(tx, row.order_id), refund_id)
+    return str(row.order_id)
 
 
 def summary(ctx: Context, order_id: str) -> Order:

@@ -12,17 +12,15 @@ from tillwright.payments.provider import PaymentState, Provider, RemotePayment
 from tillwright.payments.records import Payment
 
 
-def open_payment(order: Writer, method: str, paid: RemotePayment | None) -> None:
-    """A new order's payment: the one made on the provider's page, or else one to wait for."""
-    total = order.history.balance.total
-    if paid is None:
-        await_payment(order, method, total)
-        return
+def add_payment(order: Writer, method: str, paid: RemotePayment, *, by_link: bool = False) -> Payment:
+    """One that the shopper has just made on the provider's page."""
     lapses = hold_ends(registry.require(order.ctx, method), paid, order.tx.now) if paid.state == "authorized" else None
     state: PaymentState = "pending" if paid.state == "pending" else "authorized"
-    payment = order.add_payment(method, state, total, lapses, paid.reference, paid.full_capture_only)
+    given = (method, state, paid.amount, lapses, paid.reference, paid.full_capture_only)
+    payment = order.add_payment(*given, by_link=by_link)
     if paid.state == "captured":
         record_at_provider(order, payment, paid.captured)
+    return payment
 
 
 def await_payment(order: Writer, method: str, amount: int) -> None:
@@ -36,7 +34,9 @@ def hold_ends(provider: Provider, remote: RemotePayment, now: datetime) -> datet
 
 
 def authorization(history: History) -> Payment | None:
-    return next((payment for payment in history.payments if history.balance.capturable(payment)), None)
+    """The oldest that has something left, leaving until last any whose capture has failed."""
+    usable = (payment for payment in history.payments if history.balance.capturable(payment))
+    return min(usable, key=lambda payment: len(history.balance.failed("capture", payment)), default=None)
 
 
 def start(order: Writer, payment: Payment) -> None:
@@ -51,11 +51,13 @@ def start(order: Writer, payment: Payment) -> None:
 def record_at_provider(order: Writer, payment: Payment, amount: int, *, is_last: bool = True) -> None:
     """Notes money as taken, whether this shop asked for it or not."""
     asked, owed = order.history.in_flight, order.history.balance.outstanding
+    left = payment.amount - order.history.balance.captured(payment)
     is_ours = asked is not None and (asked.kind, asked.payment_id, asked.amount) == ("capture", payment.id, amount)
     record(order, payment, amount, is_last=is_last)
-    if is_ours and amount > owed:
+    is_expected = is_ours or (payment.by_link and amount == payment.amount)
+    if is_expected and amount > owed:
         refunds.give_back_excess(order, payment, amount - owed)
-    elif amount != owed:
+    elif amount > owed or amount < min(owed, left):
         taken, due, label = order.money(amount), order.money(owed), order.provider(payment).label
         order.alert("payment_mismatch", f"{taken} was captured at {label}, but {due} was owed.", payment.id)
 
@@ -72,6 +74,6 @@ def record(order: Writer, payment: Payment, amount: int, note: str | None = None
 
 
 def failure(history: History) -> Conflict:
-    why = failed[-1].note if (failed := history.failed("capture")) else ""
-    advice = "Try again, record another payment, or cancel the order."
+    why = failed[-1].note if (failed := history.balance.failed("capture")) else ""
+    advice = "Try again, send a payment link, record another payment, or cancel the order."
     return Conflict(f"The payment could not be captured. {why} {advice}", code="capture_failed")

@@ -1,4 +1,7 @@
-"""What units, shipping or goodwill are worth back to the shopper. Promotions are never run again."""
+"""What units, shipping or goodwill are worth back to the shopper, and the two records that say so.
+
+A credit note lowers what the order costs. A refund promises money back. Promotions are never run again.
+"""
 
 from collections.abc import Iterable
 
@@ -8,6 +11,7 @@ from msgspec.structs import asdict
 from tillwright.errors import ExceedsRefundable, InvalidInput
 from tillwright.orders import tables, units
 from tillwright.orders.history import History
+from tillwright.orders.reasons import in_words
 from tillwright.orders.records import (
     Cause,
     CreditedUnits,
@@ -20,6 +24,7 @@ from tillwright.orders.records import (
 )
 from tillwright.orders.writer import Writer
 from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
 from tillwright.values.ids import new_id
 from tillwright.values.money import worth
 
@@ -32,32 +37,31 @@ class Found(Struct, frozen=True):
     return_id: str | None = None
 
 
-class Draft(Struct, frozen=True):
+class Credit(Struct, frozen=True):
     note: CreditNote
     refund: int  # the money that goes back with it; before capture there is none
 
 
-def draft(
+def work_out(
     ctx: Context,
+    tx: Tx,
     history: History,
     kind: CreditKind,
     found: Iterable[Found],
     *,
-    shipping: bool = False,
+    shipping: int = 0,
     amount: int = 0,
     reason: str = "",
     cause: Cause | None = None,
-) -> Draft:
+) -> Credit:
     """Writes nothing. `amount` gives back an overpayment first, which lowers no price; the rest of it is goodwill."""
-    balance, charge, step = history.balance, history.terms.quote.shipping, step_of(ctx, history)
-    lines = _lines(history, found)
-    carriage = charge.total - sum(note.shipping for note in history.credit_notes) if charge and shipping else 0
+    balance, step, lines = history.balance, step_of(ctx, history), _lines(history, found)
     check_step(history, amount, step)
     # Where a provider moves only tens of a minor unit, the odd ones are carried to the next credit note.
-    odd = sum(note.worth for note in history.credit_notes) % step
-    due = sum(line.amount for line in lines) + carriage + odd
-    credited = min(due - due % step, balance.total)
-    # Money goes back only for what the shop has: a credit first lowers what is outstanding or was charged back.
+    odd = sum(note.worth - note.amount for note in history.credit_notes) % step
+    due = sum(line.amount for line in lines) + shipping + odd
+    credited = max(0, min(due - (due - balance.total) % step, balance.total))
+    # A credit first lowers the part of the price that the shop does not have. Only the rest goes back as money.
     paid_for_units = max(0, credited - balance.shortfall)
     if amount > max(0, balance.refundable - paid_for_units):
         raise too_much(history)
@@ -68,34 +72,62 @@ def draft(
         order_id=history.id,
         kind=kind,
         lines=lines,
-        shipping=carriage,
+        shipping=shipping,
         goodwill=goodwill,
         amount=credited + goodwill,
         reason=reason,
         cause=cause,
-        created_at=ctx.clock(),
+        created_at=tx.now,
     )
-    return Draft(note, refund=overpayment + max(0, note.amount - balance.shortfall))
+    return Credit(note, refund=overpayment + max(0, note.amount - balance.shortfall))
 
 
-def write(order: Writer, drafted: Draft) -> None:
-    """The credit note if it credits anything, and the refund if money is to go back. `next_steps` then pays that."""
-    history, note = order.history, drafted.note
+def _lines(history: History, found: Iterable[Found]) -> tuple[CreditLine, ...]:
+    """Each unit is worth its share of what its line cost, after discounts and with tax."""
+    by_line: dict[str, list[CreditedUnits]] = {}
+    for each in found:
+        for portion in units.merged(each.portions):
+            which = CreditedUnits(portion.sku, portion.quantity, each.where, each.return_id)
+            by_line.setdefault(portion.line, []).append(which)
+    before, lines = units.credited(history), []
+    for line_id, which_ones in by_line.items():
+        line, quantity = history.lines[line_id], units.count(which_ones).total()
+        amount, tax = (worth(cost, line.quantity, before[line_id], quantity) for cost in (line.total, line.tax))
+        lines.append(CreditLine(line_id, line.sku, quantity, amount, tax, before[line_id], tuple(which_ones)))
+    return tuple(lines)
+
+
+def write(order: Writer, credit: Credit) -> None:
+    """The credit note if it credits anything, and the refund if money is to go back. Neither moves any."""
+    history, note = order.history, credit.note
     if is_credit := bool(note.lines or note.worth):
         order.tx.insert(tables.credit_notes, **asdict(note))
         history.credit_notes.append(note)
     kind = note.kind if is_credit else "overpayment"
-    order.event("refund.created", refund_id=note.id, kind=kind, amount=note.amount, paid_out=drafted.refund)
-    if drafted.refund:
-        refund = StoredRefund(note.id, history.id, drafted.refund, "" if is_credit else note.reason, note.created_at)
+    order.event("refund.created", refund_id=note.id, kind=kind, amount=note.amount, paid_out=credit.refund)
+    if credit.refund:
+        refund = StoredRefund(note.id, history.id, credit.refund, "" if is_credit else note.reason, note.created_at)
         order.tx.insert(tables.refunds, **asdict(refund))
         history.refunds.append(refund)
+        if note.kind != "external":
+            _report_if_stuck(order, refund)
 
 
-def for_amount(order: Writer, refund: int, credited: int = 0) -> Draft:
+def _report_if_stuck(order: Writer, refund: StoredRefund) -> None:
+    """A dispute may hold it up, or have overtaken it."""
+    progress = order.history.balance.progress(refund)
+    if progress.held or progress.state == "failed":
+        order.event("refund.held", refund_id=refund.id, amount=refund.amount)
+    if progress.state == "failed":
+        message = f"A refund of {order.money(refund.amount)} must be paid another way. {in_words('charged_back')}"
+        order.alert("refund_failed", message, refund.id)
+
+
+def write_for_amount(order: Writer, refund: int, credited: int = 0) -> str:
     """Money that goes back for no units: an overpayment, and whatever was `credited` at the provider."""
-    figures = ((), 0, credited, credited)
-    return Draft(CreditNote(new_id("ref"), order.history.id, "external", *figures, "", None, order.tx.now), refund)
+    note = CreditNote(new_id("ref"), order.history.id, "external", (), 0, credited, credited, "", None, order.tx.now)
+    write(order, Credit(note, refund))
+    return note.id
 
 
 def step_of(ctx: Context, history: History) -> int:
@@ -113,17 +145,3 @@ def too_much(history: History, why: str = "That is more than can still be refund
     if any(map(history.balance.is_blocked, history.payments)):
         why = "The payment is disputed, so it cannot be refunded."
     return ExceedsRefundable(why, refundable=history.balance.refundable)
-
-
-def _lines(history: History, found: Iterable[Found]) -> tuple[CreditLine, ...]:
-    by_line: dict[str, list[CreditedUnits]] = {}
-    for each in found:
-        for portion in units.merged(each.portions):
-            which = CreditedUnits(portion.sku, portion.quantity, each.where, each.return_id)
-            by_line.setdefault(portion.line, []).append(which)
-    before, lines = units.credited(history), []
-    for line_id, which_ones in by_line.items():
-        line, quantity = history.lines[line_id], units.count(which_ones).total()
-        amount, tax = (worth(cost, line.quantity, before[line_id], quantity) for cost in (line.total, line.tax))
-        lines.append(CreditLine(line_id, line.sku, quantity, amount, tax, before[line_id], tuple(which_ones)))
-    return tuple(lines)

@@ -14,15 +14,15 @@ def awaited(history: History) -> Payment | None:
 
 
 def record(order: Writer, amount: int | None, note: str | None) -> None:
-    """By default, all that is outstanding."""
-    history, owed = order.history, order.history.balance.outstanding
+    """By default, all that no other payment stands for."""
+    history, balance, owed = order.history, order.history.balance, order.history.balance.outstanding
     operations.require_none_in_flight(history)
     if amount is None:
-        _require_only_way_to_pay(order)
+        amount = _left_to_pay(order)
     else:
         credit_notes.check_step(history, amount, credit_notes.step_of(order.ctx, history))
-    amount, payment = amount or owed, awaited(history)
-    if payment is None or amount != owed or history.balance.captured():
+    payment = awaited(history)
+    if payment is None or amount != owed or amount > payment.amount or (balance.captured() and amount < payment.amount):
         payment = order.add_payment(payment.method if payment else MANUAL, "pending", amount)
     capture.record(order, payment, amount, note)
     if amount > owed:
@@ -31,13 +31,11 @@ def record(order: Writer, amount: int | None, note: str | None) -> None:
         )
 
 
-def _require_only_way_to_pay(order: Writer) -> None:
+def _left_to_pay(order: Writer) -> int:
     history = order.history
     if not history.balance.outstanding:
         raise WrongState("Nothing is owed on this order.")
-    for payment in history.payments:
-        is_usable = payment.state == "authorized" and not history.failed("capture", payment)
-        if is_usable or (payment.state == "pending" and payment.reference):
-            raise WrongState(
-                f"This order's payment is standing at {order.provider(payment).label}. Capture that instead."
-            )
+    if not history.balance.to_pay:
+        standing = next(p for p in reversed(history.payments) if p.reference and p.state in ("pending", "authorized"))
+        raise WrongState(f"This order's payment is standing at {order.provider(standing).label}. Capture that instead.")
+    return history.balance.to_pay

@@ -1,8 +1,9 @@
-"""Paying a refund out, and recording how each part of it fares."""
+"""Paying a refund out: the payment it goes back to, the operation that says so, and what the provider answers."""
 
 from tillwright import alerts
 from tillwright.billing import credit_notes, operations
 from tillwright.orders import units
+from tillwright.orders.balance import Balance
 from tillwright.orders.reasons import in_words
 from tillwright.orders.records import StoredRefund
 from tillwright.orders.writer import Writer
@@ -12,30 +13,33 @@ from tillwright.payments.records import Operation, Payment
 _PROGRESS = ("pending", "succeeded", "failed")  # a refund can fail weeks after succeeding
 
 
-def give_back_excess(order: Writer, payment: Payment, amount: int) -> None:
-    """What the shop had to capture beyond what it was owed. It needs no credit note, and goes back the way it came."""
-    credit_notes.write(order, credit_notes.for_amount(order, amount))
-    if not order.history.in_flight:
-        pay(order, order.history.refunds[-1], payment, amount)
+def pay_what_is_promised(order: Writer) -> None:
+    """Oldest first, until one has to wait for its provider's answer."""
+    history, balance = order.history, order.history.balance
+    for refund in history.refunds:
+        while not history.in_flight and balance.progress(refund).state == "pending":
+            if (part := next_part(balance, refund)) is None:
+                break
+            pay(order, refund, *part)
+
+
+def next_part(balance: Balance, refund: StoredRefund) -> tuple[Payment, int] | None:
+    """The newest payment with anything left takes as much as it can, and never more than the shopper is owed."""
+    for payment in reversed(balance.payments):
+        if amount := min(balance.unpaid(refund), balance.owed_back, balance.room(payment)):
+            return payment, amount
+    return None
 
 
 def pay(order: Writer, refund: StoredRefund, payment: Payment, amount: int) -> None:
+    """Writes the operation, with its outcome `unknown`. The provider is called after commit."""
     operation, provider = operations.start(order, "refund", payment, amount, refund.id), order.provider(payment)
     if not provider.capabilities.payment_page:  # there is nobody to wait for
         record(order, payment, provider.refund(payment.id, amount, order.history.currency, operation.id))
 
 
-def report_if_stuck(order: Writer, refund: StoredRefund) -> None:
-    """For a new one that a dispute holds up, or has overtaken."""
-    progress = order.history.balance.progress(refund)
-    if progress.held or progress.state == "failed":
-        order.event("refund.held", refund_id=refund.id, amount=refund.amount)
-    if progress.state == "failed":
-        message = f"A refund of {order.money(refund.amount)} must be paid another way. {in_words('charged_back')}"
-        order.alert("refund_failed", message, refund.id)
-
-
 def record(order: Writer, payment: Payment, remote: RemoteRefund) -> None:
+    """What the provider says of a refund: in its reply, or whenever the payment is next read."""
     history = order.history
     ours = (o for o in history.operations if (o.reference or o.id) in (remote.reference, remote.operation_id))
     operation = next(ours, None)
@@ -64,6 +68,13 @@ def record_failure(order: Writer, operation: Operation, why: str) -> None:
     order.alert("refund_failed", message.strip(), operation.id)
 
 
+def give_back_excess(order: Writer, payment: Payment, amount: int) -> None:
+    """What was captured beyond what the shop was owed. It needs no credit note, and goes back the way it came."""
+    credit_notes.write_for_amount(order, amount)
+    if not order.history.in_flight:
+        pay(order, order.history.refunds[-1], payment, amount)
+
+
 def clear_failures(order: Writer, refund: StoredRefund) -> None:
     for subject in (refund.id, *(payout.id for payout in order.history.balance.payouts(refund))):
         alerts.clear_subject(order.tx, subject)
@@ -75,11 +86,11 @@ def _account_for(order: Writer, payment: Payment, amount: int) -> str:
     if refund := next((refund for refund in history.refunds if balance.unpaid(refund) == amount), None):
         clear_failures(order, refund)
         return refund.id
-    drafted = credit_notes.for_amount(order, amount, min(max(0, amount - balance.owed_back), balance.total))
-    credit_notes.write(order, drafted)
-    if drafted.note.amount:  # it names no units, so it may have been meant for any of them
+    credited = min(max(0, amount - balance.owed_back), balance.total)
+    refund_id = credit_notes.write_for_amount(order, amount, credited)
+    if credited:  # it names no units, so it may have been meant for any of them
         order.hold_if_unsent("refunded_outside")
         if any(units.uncredited_on_returns(history).values()):
             news = f"{order.money(amount)} was refunded at {order.provider(payment).label}."
-            order.alert("payment_mismatch", f"{news} If that was for a return, do not pay it again.", drafted.note.id)
-    return drafted.note.id
+            order.alert("payment_mismatch", f"{news} If that was for a return, do not pay it again.", refund_id)
+    return refund_id

@@ -6,15 +6,12 @@ only ever move forward.
 
 from tillwright.billing import capture, disputes, refunds
 from tillwright.orders.writer import Writer
-from tillwright.payments.provider import RemotePayment, RemoteRefund
+from tillwright.payments.provider import RemotePayment
 from tillwright.payments.records import Payment
 
 
-def record(order: Writer, payment_id: str, remote: RemotePayment | RemoteRefund) -> None:
+def record(order: Writer, payment_id: str, remote: RemotePayment) -> None:
     payment = order.history.payment(payment_id)
-    if isinstance(remote, RemoteRefund):
-        refunds.record(order, payment, remote)
-        return
     if payment.state in ("pending", "authorized") and remote.state != "pending":
         _advance(order, payment, remote)
     if order.history.balance.captured(payment):
@@ -70,6 +67,6 @@ def _end(order: Writer, payment: Payment, *, has_failed: bool) -> None:
     order.set_payment(payment, state="captured" if balance.captured(payment) else ending, due_at=None)
     order.event(f"payment.{ending}", payment_id=payment.id)
     order.clear_alerts("void_failed")
-    if (not has_failed or balance.captured()) and not balance.is_secured:
-        message = "The payment lapsed, failed or was voided. Record another payment, or cancel the order."
+    if not balance.is_secured and not order.history.was_never_paid:
+        message = "The payment lapsed, failed or was voided. Send a payment link, record a payment, or cancel."
         order.alert("authorization_lost", message, payment.id)

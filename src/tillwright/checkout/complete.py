@@ -67,7 +67,11 @@ def place_order(
         review_reasons=problems,
     )
     if method := checkout.terms.payment_method:
-        capture.open_payment(Writer(ctx, tx, history), method, paid)
+        order = Writer(ctx, tx, history)
+        if paid:
+            capture.add_payment(order, method, paid)
+        else:
+            capture.await_payment(order, method, history.balance.outstanding)
     status.rewrite(tx, history)
     if cart:
         cart.remove_ordered(order_id, {line.sku: line.quantity for line in history.lines.values()})

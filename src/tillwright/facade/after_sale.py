@@ -1,6 +1,6 @@
 """What staff do with orders."""
 
-from tillwright.after_sale import address, cancel, explain, payment, refund, review, ship, views
+from tillwright.after_sale import address, cancel, explain, failed_refunds, payment, refund, review, ship, views
 from tillwright.after_sale.returns import outcomes, requests
 from tillwright.facade.binding import Group, UseCase
 from tillwright.orders import search
@@ -54,5 +54,5 @@ class Refunds(Group):
     preview = UseCase(refund.preview)
     create = UseCase(refund.create)
     get = UseCase(views.get_refund)
-    reissue = UseCase(refund.reissue)
-    mark_paid = UseCase(refund.mark_paid)
+    reissue = UseCase(failed_refunds.reissue)
+    mark_paid = UseCase(failed_refunds.mark_paid)

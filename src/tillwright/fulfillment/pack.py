@@ -1,7 +1,7 @@
 """Putting an order's units into shipments, and taking them out."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -10,7 +10,8 @@ from tillwright.errors import Conflict, OutOfStock, WrongState
 from tillwright.fulfillment import shipments
 from tillwright.fulfillment.shipments import Shipment
 from tillwright.inventory import levels, locations, reuse
-from tillwright.inventory.placement import Shortage, place
+from tillwright.inventory.movements import NewMovement
+from tillwright.inventory.placement import Placed, Shortage, place
 from tillwright.orders import units
 from tillwright.orders.history import History
 from tillwright.orders.records import Portion
@@ -38,30 +39,66 @@ def cancel_units(order: Writer, portions: Sequence[Portion], credit_note_id: str
     free, canceled = shipments.unpacked_commitments(order.tx, order.history.id), units.count(portions)
     for sku, quantity in canceled.items():
         for location, drawn in shipments.draw(free.get(sku, Counter()), quantity).items():
-            order.move_stock("uncommit", sku, location, drawn)
+            order.move_stock("uncommit", sku, location, drawn, conditional=True)  # so that an edit can take them again
     order.move_units(portions, "open", "canceled", credit_note_id)
     order.event("order.units_canceled", refund_id=credit_note_id, lines=dict(canceled))
 
 
-def require_same_products(order: Writer, skus: Iterable[str]) -> None:
+def require_same_products(tx: Tx, history: History, skus: Iterable[str]) -> None:
     """Stock under a SKU that has since passed to another product is not what this order bought."""
-    for sku in sorted({line.sku for line in order.history.lines.values()}.intersection(skus)):
-        if reuse.reused_since(order.tx, sku, order.history.placed_at):
+    bought_at = {line.sku: history.added_at(line) for line in reversed(history.lines.values())}
+    for sku in sorted(bought_at.keys() & skus):
+        if reuse.reused_since(tx, sku, bought_at[sku]):
             message = f"{sku} now names another product, so these units cannot go into its stock or come out of it."
             raise Conflict(message, code="sku_reused", sku=sku)
 
 
-def claim_stock(order: Writer, wanted: Mapping[str, int], preferred: str) -> None:
-    """Commits units for a replacement, or refuses."""
-    require_same_products(order, wanted)
-    sources = sorted(locations.active_codes(order.tx), key=lambda code: code != preferred) or [preferred]
-    if counter := _counter(order.history):
+def find_stock(
+    tx: Tx,
+    history: History,
+    wanted: Mapping[str, int],
+    preferred: str,
+    *,
+    freed: Iterable[NewMovement] = (),
+    unlimited: Collection[str] = (),
+) -> list[Placed]:
+    """Where more units for an order would come from, counting those it has just `freed`. Refuses if any are short."""
+    require_same_products(tx, history, wanted)
+    sources = sorted(locations.active_codes(tx), key=lambda code: code != preferred) or [preferred]
+    if counter := _counter(history):
         sources = [counter]
-    placed = place(wanted, levels.available(order.tx, wanted), sources)
-    if short := [Shortage(p.sku, wanted[p.sku], wanted[p.sku] - p.quantity) for p in placed if not p.in_stock]:
+    available = levels.available(tx, wanted)
+    for move in freed:
+        if move.kind == "uncommit" and move.sku in available:
+            available[move.sku][move.location] += move.quantity
+    placed = place(wanted, available, sources)
+    lacking = [part for part in placed if not part.in_stock and part.sku not in unlimited]
+    if short := [Shortage(p.sku, wanted[p.sku], wanted[p.sku] - p.quantity) for p in lacking]:
         raise OutOfStock(f"There is not enough of {short[0].sku} in stock.", shortages=short)
-    for part in placed:
-        order.move_stock("commit", part.sku, part.location, part.quantity, conditional=True)
+    return placed
+
+
+def claim_stock(order: Writer, wanted: Mapping[str, int], preferred: str, unlimited: Collection[str] = ()) -> None:
+    """Commits more units to the order, or refuses."""
+    for part in find_stock(order.tx, order.history, wanted, preferred, freed=order.stock, unlimited=unlimited):
+        order.move_stock("commit", part.sku, part.location, part.quantity, conditional=part.sku not in unlimited)
+
+
+def free_elsewhere(order: Writer) -> Counter[str]:
+    """For an order that is now to be collected: gives up its stock at other locations, and says how much that was."""
+    free, counter, freed = (
+        shipments.unpacked_commitments(order.tx, order.history.id),
+        _counter(order.history),
+        Counter[str](),
+    )
+    for move in order.stock:
+        free[move.sku][move.location] -= move.quantity
+    for sku, places in free.items():
+        for location, quantity in (+places).items():
+            if counter and location != counter:
+                order.move_stock("uncommit", sku, location, quantity)
+                freed[sku] += quantity
+    return freed
 
 
 def reopen(order: Writer, lost: Shipment) -> None:
@@ -82,7 +119,7 @@ def reopen(order: Writer, lost: Shipment) -> None:
 
 def _counter(history: History) -> str | None:
     """The shop's own location where the order is collected, whose stock alone serves it."""
-    return history.terms.pickup.code if history.terms.pickup and history.collected_in_person else None
+    return history.pickup.code if history.pickup and history.collected_in_person else None
 
 
 def suggest(tx: Tx, history: History) -> list[SuggestedShipment]:
@@ -117,7 +154,7 @@ def pack(order: Writer, location: str | None, lines: UnitList | None, tracking: 
     waiting = units.take(wanted, history.to_ship("open"))
     lost = units.take(wanted, history.within("lost"), units.uncredited_gone(history))
     units.require_all(wanted, "shipped")
-    require_same_products(order, units.count(lost))
+    require_same_products(tx, history, units.count(lost))
 
     free, packed, committed = shipments.unpacked_commitments(tx, history.id), [*waiting, *lost], units.count(waiting)
     for sku, quantity in units.count(packed).items():

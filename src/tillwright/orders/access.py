@@ -7,6 +7,7 @@ from tillwright.customers import records as customers
 from tillwright.errors import NotFound
 from tillwright.orders import loading
 from tillwright.orders.history import History
+from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 
 
@@ -29,3 +30,9 @@ def _is_theirs(tx: Tx, history: History, customer_id: str | None) -> bool:
         return customer_id is not None and history.customer_id == customer_id
     customer = customers.require(tx, customer_id)
     return customer.email_verified and customer.email == history.contact.email.lower()
+
+
+def payment_page(ctx: Context, tx: Tx, order_id: str) -> str | None:
+    """Where its shopper can pay what an order lacks. None if the shop does not know its own address."""
+    storefront = profile.storefront_url(ctx, profile.current(tx))
+    return storefront and f"{storefront}/orders/{order_id}/pay?key={key_of(tx, order_id)}"

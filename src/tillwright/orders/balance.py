@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from tillwright.orders.records import CreditNote, StoredRefund
+from tillwright.orders.snapshot import Revision
 from tillwright.payments.provider import RefundState
 from tillwright.payments.records import Dispute, Operation, OperationKind, Payment
 
@@ -21,6 +22,7 @@ class Money(Struct, frozen=True):
     outstanding: int  # still to be captured or paid
     owed_back: int  # overpaid, or in refunds that failed or are held
     disputed: int
+    to_pay: int  # the part of `outstanding` that no payment stands for
 
 
 class Progress(Struct, frozen=True):
@@ -32,6 +34,7 @@ class Progress(Struct, frozen=True):
 @dataclass(frozen=True, slots=True)
 class Balance:
     as_placed: int
+    revisions: Sequence[Revision]
     credit_notes: Sequence[CreditNote]
     refunds: Sequence[StoredRefund]
     payments: Sequence[Payment]
@@ -42,11 +45,16 @@ class Balance:
         chosen = (o for o in self.operations if o.kind == kind and o.state in states)
         return sum(o.amount for o in chosen if payment is None or o.payment_id == payment.id)
 
+    def failed(self, kind: OperationKind, payment: Payment | None = None) -> list[Operation]:
+        found = (operation for operation in self.operations if (operation.kind, operation.state) == (kind, "failed"))
+        return [operation for operation in found if payment is None or operation.payment_id == payment.id]
+
     # What the shopper owes
 
     @property
     def total(self) -> int:
-        return max(0, self.as_placed - sum(note.amount for note in self.credit_notes))
+        charged = self.as_placed + sum(revision.terms.quote.totals.total for revision in self.revisions)
+        return max(0, charged - sum(note.amount for note in self.credit_notes))
 
     def captured(self, payment: Payment | None = None) -> int:
         return self._moved("capture", ("succeeded",), payment)
@@ -65,6 +73,17 @@ class Balance:
     @property
     def is_secured(self) -> bool:
         return self.outstanding <= sum(map(self.capturable, self.payments))
+
+    @property
+    def processing(self) -> int:
+        """In payments that a provider has yet to accept or refuse."""
+        return sum(payment.amount for payment in self.payments if payment.state == "pending" and payment.reference)
+
+    @property
+    def to_pay(self) -> int:
+        """What the shopper must still pay. An authorization that could not be captured stands for none of it."""
+        usable = sum(self.capturable(payment) for payment in self.payments if not self.failed("capture", payment))
+        return max(0, self.outstanding - usable - self.processing)
 
     # What the shop owes
 
@@ -142,4 +161,5 @@ class Balance:
             outstanding=self.outstanding,
             owed_back=self.owed_back,
             disputed=self.charged_back() + sum(dispute.amount for dispute in open_disputes),
+            to_pay=self.to_pay,
         )

@@ -7,8 +7,10 @@ from typing import cast
 
 from tillwright.orders.balance import Balance
 from tillwright.orders.records import Amendment, Bucket, CreditNote, Portion, State, StoredRefund, UnitChange
-from tillwright.orders.snapshot import Contact, HoldCode, Line, ReviewReason, ReviewReasons, Terms, lines_of
-from tillwright.payments.records import Dispute, Operation, OperationKind, Payment
+from tillwright.orders.snapshot import Contact, HoldCode, Line, ReviewReason, ReviewReasons, Revision, Terms, lines_of
+from tillwright.payments.records import Dispute, Operation, Payment
+from tillwright.pricing import Quote, ShippingCharge
+from tillwright.shipping import PickupPoint
 from tillwright.values.addresses import Address
 
 
@@ -22,6 +24,7 @@ class History:
     reasons_at_checkout: ReviewReasons
     contact: Contact
     terms: Terms
+    revisions: list[Revision] = field(default_factory=list)
     unit_changes: list[UnitChange] = field(default_factory=list)
     credit_notes: list[CreditNote] = field(default_factory=list)
     refunds: list[StoredRefund] = field(default_factory=list)
@@ -33,27 +36,57 @@ class History:
     balance: Balance = field(init=False)  # over the same lists, so it follows what is appended
 
     def __post_init__(self) -> None:
-        self.lines = lines_of(self.terms)
-        money = (self.credit_notes, self.refunds, self.payments, self.operations, self.disputes)
+        self.lines = lines_of(self.terms.quote)
+        for revision in self.revisions:
+            self.lines |= lines_of(revision.terms.quote, revision.id)
+        money = (self.revisions, self.credit_notes, self.refunds, self.payments, self.operations, self.disputes)
         self.balance = Balance(self.terms.quote.totals.total, *money)
+
+    def revise(self, revision: Revision) -> None:
+        self.revisions.append(revision)
+        self.lines |= lines_of(revision.terms.quote, revision.id)
 
     @property
     def currency(self) -> str:
         return self.terms.quote.currency
 
     @property
+    def quotes(self) -> dict[str | None, Quote]:
+        """All that has been charged for, by revision. The order as placed has none."""
+        return {None: self.terms.quote} | {revision.id: revision.terms.quote for revision in self.revisions}
+
+    def added_at(self, line: Line) -> datetime:
+        return next((each.created_at for each in self.revisions if each.id == line.revision), self.placed_at)
+
+    @property
+    def shipping(self) -> ShippingCharge | None:
+        """The method it goes by now."""
+        return next((quote.shipping for quote in reversed(self.quotes.values()) if quote.shipping), None)
+
+    @property
+    def uncredited_shipping(self) -> int:
+        """A change of method credits the old one, so this is all of the latest or none of it."""
+        charged = sum(quote.shipping.total for quote in self.quotes.values() if quote.shipping)
+        return charged - sum(note.shipping for note in self.credit_notes)
+
+    @property
+    def pickup(self) -> PickupPoint | None:
+        changes = [revision.terms for revision in self.revisions if revision.terms.quote.shipping]
+        return changes[-1].pickup if changes else self.terms.pickup
+
+    @property
     def shipping_address(self) -> Address | None:
         corrected = [amendment.address for amendment in self.amendments if amendment.kind == "address"]
-        return corrected[-1] if corrected else self.contact.shipping_address
+        return None if self.pickup else corrected[-1] if corrected else self.contact.shipping_address
 
     @property
     def name(self) -> str | None:
-        address = self.shipping_address or self.contact.billing_address
+        address = self.shipping_address or self.contact.billing_address or self.contact.shipping_address
         return self.contact.name or (address.name if address else None)
 
     @property
     def collected_in_person(self) -> bool:
-        return self.terms.pickup is not None and self.terms.pickup.own
+        return (pickup := self.pickup) is not None and pickup.own
 
     @property
     def review_reasons(self) -> ReviewReasons:
@@ -101,9 +134,15 @@ class History:
     def in_flight(self) -> Operation | None:
         return next((operation for operation in self.operations if operation.state == "unknown"), None)
 
-    def failed(self, kind: OperationKind, payment: Payment | None = None) -> list[Operation]:
-        found = (operation for operation in self.operations if (operation.kind, operation.state) == (kind, "failed"))
-        return [operation for operation in found if payment is None or operation.payment_id == payment.id]
+    @property
+    def has_sent_goods(self) -> bool:
+        """The same, leaving out what needs no shipment."""
+        return any(change.source == "packed" and change.target == "shipped" for change in self.unit_changes)
+
+    @property
+    def was_never_paid(self) -> bool:
+        """Whether the payment made at checkout failed, and nothing has been paid since."""
+        return bool(self.payments) and self.payments[-1].state == "failed" and not self.payments[-1].by_link
 
     def payment(self, payment_id: str) -> Payment:
         return next(payment for payment in self.payments if payment.id == payment_id)

@@ -10,6 +10,7 @@ from tillwright.errors import NotFound
 from tillwright.orders import tables
 from tillwright.orders.history import History
 from tillwright.orders.records import Amendment, CreditNote, StoredRefund, UnitChange
+from tillwright.orders.snapshot import Revision
 from tillwright.payments import records
 from tillwright.runtime.db import Row, Tx
 from tillwright.runtime.db.schema import among
@@ -28,6 +29,7 @@ def records_of_orders(table: Table, record: type[Struct]) -> Select[Any]:
     return select(*columns).where(among(table.c.order_id, "ids")).order_by(table.c.order_id, table.c.id)
 
 
+_REVISIONS = records_of_orders(tables.revisions, Revision)
 _RECORDS = tuple(
     (attribute, record, records_of_orders(table, record))
     for attribute, table, record in (
@@ -45,6 +47,8 @@ _RECORDS = tuple(
 def with_records(tx: Tx, rows: Sequence[Row]) -> list[History]:
     """`rows` come from a statement built on `ORDERS`."""
     histories = {row.id: History(*row) for row in rows}
+    for row in tx.all(_REVISIONS, ids=list(histories)) if histories else ():
+        histories[row.order_id].revise(Revision(*row))
     for attribute, record, statement in _RECORDS if histories else ():
         for row in tx.all(statement, ids=list(histories)):
             getattr(histories[row.order_id], attribute).append(record(*row))

@@ -31,6 +31,9 @@ _CAUSES = MappingProxyType(
         "not_paid_in_time": "Not paid in time",
         "payment_failed": "The payment failed",
         "failed_review": "Canceled after review",
+        "by_shopper": "Canceled by the shopper",
+        "addition_lapsed": "Added, and not paid for in time",
+        "edit": "Order changed",
         "external": "Refunded at the payment provider",
     }
 )

@@ -11,8 +11,8 @@ State = Literal["pending_payment", "paid", "partially_fulfilled", "fulfilled", "
 # Where a unit is. `written_off` is lost and settled; `shipped` includes delivered.
 Bucket = Literal["open", "packed", "shipped", "lost", "written_off", "returning", "returned", "canceled"]
 Whereabouts = Literal["unsent", "with_shopper", "lost", "on_return"]
-CreditKind = Literal["cancellation", "return", "refund", "external"]
-Cause = Literal["not_paid_in_time", "payment_failed", "failed_review"]
+CreditKind = Literal["cancellation", "return", "refund", "external", "edit"]
+Cause = Literal["not_paid_in_time", "payment_failed", "failed_review", "by_shopper", "addition_lapsed"]
 
 
 class Portion(Struct, frozen=True):
@@ -66,7 +66,7 @@ class CreditNote(Struct, frozen=True):
     goodwill: int
     amount: int  # their sum, capped at what was left
     reason: str  # as staff typed it
-    cause: Cause | None  # where the shop itself canceled
+    cause: Cause | None  # where it was not staff who canceled
     created_at: Instant
 
     @property

@@ -1,13 +1,14 @@
-"""An order as it was placed. Its digests cover this as stored, so older versions are upgraded as they are read."""
+"""An order as it was placed, and its revisions. Digests cover them as stored, so old versions are upgraded as read."""
 
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from tillwright.pricing import Quote, QuoteLine
 from tillwright.shipping import PickupPoint
 from tillwright.values.addresses import Address
+from tillwright.values.fields import Instant
 
 
 class Terms(Struct, frozen=True):
@@ -44,10 +45,40 @@ class ReviewReason(Struct, frozen=True):
 ReviewReasons = tuple[ReviewReason | str, ...]
 
 
+class RevisedTerms(Struct, frozen=True):
+    """What an edit charges for. Holds nothing personal."""
+
+    quote: Quote  # the added goods, and the new shipping method if there is one
+    pickup: PickupPoint | None  # of that method
+    country: str  # whose tax was charged
+    region: str
+    swaps: dict[str, str] = {}  # an added SKU that keeps the worth of removed units: their line
+
+
+class Revision(Struct, frozen=True):
+    """One edit. What it takes off the order is on its credit note."""
+
+    id: str
+    order_id: str
+    terms: RevisedTerms
+    credit_note_id: str | None
+    return_id: str | None  # of an exchange
+    changed_address: bool
+    to_pay: int  # what it left the shopper to pay
+    pay_by: Instant | None  # after which what was added lapses
+    reason: str
+    created_at: Instant
+
+
 class Line(QuoteLine, frozen=True, kw_only=True):
     id: str
+    revision: str | None  # the one that added it
 
 
-def lines_of(terms: Terms) -> dict[str, Line]:
-    """By id, oldest first. A quote has each SKU once and shares its adjustments out by SKU, so that is their id."""
-    return {line.sku: Line(*astuple(line), id=line.sku) for line in terms.quote.lines}
+def lines_of(quote: Quote, revision: str | None = None) -> dict[str, Line]:
+    """By id, oldest first. A quote has each SKU once, so that is the id of a line that the order was placed with."""
+    ids = [f"{revision}.{n}" if revision else line.sku for n, line in enumerate(quote.lines, 1)]
+    return {
+        line_id: Line(**asdict(line), id=line_id, revision=revision)
+        for line_id, line in zip(ids, quote.lines, strict=True)
+    }

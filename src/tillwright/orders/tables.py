@@ -4,7 +4,7 @@ from sqlalchemy import BigInteger, Boolean, CheckConstraint, ForeignKey, Index, 
 from sqlalchemy.schema import SchemaItem
 
 from tillwright.orders.records import CreditLine
-from tillwright.orders.snapshot import Contact, ReviewReasons, Terms
+from tillwright.orders.snapshot import Contact, ReviewReasons, RevisedTerms, Terms
 from tillwright.pricing import Totals
 from tillwright.runtime.db.schema import Json, Key, Moment, Serial, column, metadata, present
 from tillwright.values.addresses import Address
@@ -58,6 +58,23 @@ order_status = Table(
     Index(None, "needs_review", "number"),
     Index(None, "to_ship", "number"),
     Index(None, "owed_back", "number"),
+)
+
+revisions = Table(
+    "order_revisions",
+    metadata,
+    column("id", Key, primary_key=True),
+    of_order(),
+    column("terms", Json(RevisedTerms)),
+    column("credit_note_id", Key, nullable=True),
+    column("return_id", Key, nullable=True),
+    column("changed_address", Boolean),
+    column("to_pay", BigInteger),
+    column("pay_by", Moment, nullable=True),
+    column("reason", Text),
+    column("created_at", Moment, index=True),
+    column("total", BigInteger),
+    column("digest", Text),
 )
 
 unit_changes = Table(

@@ -1,20 +1,29 @@
 """Counts an order's units, and finds the ones that a request by SKU and quantity means. Pure."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated
 
 from tillwright.errors import Conflict, InvalidInput
 from tillwright.orders.history import History
 from tillwright.orders.records import CreditedUnits, Portion, Whereabouts
-from tillwright.values.fields import MAX_LINES, Limits, Units
+from tillwright.values.fields import MAX_LINES, Label, Limits, Units
 
 
-class RefundedUnits(Units, frozen=True, kw_only=True):
+class LineUnits(Units, frozen=True, kw_only=True):
+    line: Label | None = None  # its id; left out, the oldest line with the SKU goes first
+
+
+class RefundedUnits(LineUnits, frozen=True, kw_only=True):
     where: Whereabouts | None = None  # left out, they are taken from wherever they are
 
 
+LineUnitList = Annotated[tuple[LineUnits, ...], Limits(max_length=MAX_LINES)]
 RefundedUnitList = Annotated[tuple[RefundedUnits, ...], Limits(max_length=MAX_LINES)]
+
+
+def unsent(lines: Iterable[LineUnits]) -> list[RefundedUnits]:
+    return [RefundedUnits(sku=each.sku, quantity=each.quantity, line=each.line, where="unsent") for each in lines]
 
 
 def count(lines: Iterable[Units | Portion | CreditedUnits]) -> Counter[str]:
@@ -48,6 +57,20 @@ def requested(history: History, lines: Iterable[Units]) -> Counter[str]:
     for sku in wanted.keys() - known:
         raise InvalidInput(f"The order has no {sku!r}.", code="unknown_sku", field="lines", sku=sku)
     return wanted
+
+
+def by_place_and_line(
+    history: History, lines: Sequence[RefundedUnits]
+) -> dict[tuple[Whereabouts | None, str | None], Counter[str]]:
+    """The most exact requests first, so that a vague one does not take their units."""
+    if lines:
+        requested(history, lines)
+    groups: dict[tuple[Whereabouts | None, str | None], Counter[str]] = {}
+    for each in sorted(lines, key=lambda each: (each.line is None, each.where is None)):
+        if each.line is not None and each.line not in history.lines:
+            raise InvalidInput(f"The order has no line {each.line!r}.", code="unknown_line", field="lines")
+        groups.setdefault((each.where, each.line), Counter())[each.sku] += each.quantity
+    return groups
 
 
 def take(wanted: Counter[str], offered: Iterable[Portion], limits: Mapping[str, int] | None = None) -> list[Portion]:

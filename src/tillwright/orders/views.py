@@ -37,6 +37,7 @@ class OrderLine(Struct, frozen=True):
     units: dict[str, int]  # where they are: open, packed, shipped, lost, written_off, returning, returned, canceled
     credited: int
     exchanged_for: list[Replacement]
+    edit_id: str | None  # the edit that added it
 
 
 class Order(Struct, frozen=True, kw_only=True):
@@ -52,7 +53,7 @@ class Order(Struct, frozen=True, kw_only=True):
     prices_include_tax: bool
     lines: list[OrderLine]
     adjustments: tuple[Adjustment, ...]
-    totals: Totals
+    totals: Totals  # as placed
     money: Money
     payment_method: str | None
     shipping: ShippingCharge | None
@@ -102,6 +103,7 @@ def view(history: History) -> Order:
                     for sku, quantity in variants[line.id].items()
                     if sku != line.sku
                 ],
+                edit_id=line.revision,
             )
             for line in history.lines.values()
         ],
@@ -109,10 +111,10 @@ def view(history: History) -> Order:
         totals=quote.totals,
         money=history.balance.money,
         payment_method=history.terms.payment_method,
-        shipping=quote.shipping,
+        shipping=history.shipping,
         shipping_address=history.shipping_address,
         billing_address=contact.billing_address,
-        pickup=history.terms.pickup,
+        pickup=history.pickup,
         note=contact.note,
         metadata=contact.metadata,
     )

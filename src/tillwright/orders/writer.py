@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+import msgspec
 from msgspec.structs import asdict
 
 from tillwright import alerts
 from tillwright.inventory.movements import Kind, NewMovement
 from tillwright.orders import reasons, tables
 from tillwright.orders.history import History
+from tillwright.orders.place import digest
 from tillwright.orders.records import Amendment, Bucket, Portion, UnitChange
-from tillwright.orders.snapshot import HoldCode, ReviewReason
+from tillwright.orders.snapshot import HoldCode, ReviewReason, Revision
 from tillwright.payments import registry
 from tillwright.payments.provider import PaymentState, Provider
 from tillwright.payments.records import Operation, OperationKind, OperationState, Payment, operations, payments
@@ -70,6 +72,13 @@ class Writer:
         self.tx.insert(tables.amendments, **asdict(amendment))
         self.history.amendments.append(amendment)
 
+    def revise(self, revision: Revision) -> None:
+        sealed = digest(
+            revision.id, self.history.id, revision.credit_note_id or "", msgspec.json.encode(revision.terms)
+        )
+        self.tx.insert(tables.revisions, **asdict(revision), total=revision.terms.quote.totals.total, digest=sealed)
+        self.history.revise(revision)
+
     def hold_if_unsent(self, why: HoldCode) -> None:
         """Money has gone back outside the shop, so staff decide whether its goods are still to go."""
         if self.history.within("open", "packed", "lost"):
@@ -85,8 +94,10 @@ class Writer:
         due_at: datetime | None = None,
         reference: str | None = None,
         full_capture_only: bool = False,
+        *,
+        by_link: bool = False,
     ) -> Payment:
-        given = (method, reference, state, amount, due_at, self.tx.now, full_capture_only)
+        given = (method, reference, state, amount, due_at, self.tx.now, full_capture_only, by_link)
         payment = Payment(new_id("pay"), self.history.id, *given)
         self.tx.insert(payments, **asdict(payment))
         self.history.payments.append(payment)

@@ -23,6 +23,7 @@ class Payment(Struct):
     due_at: Instant | None  # when the authorization lapses, or a manual payment is overdue
     created_at: Instant
     full_capture_only: bool
+    by_link: bool  # made after the order was placed, through its payment link
 
 
 class Operation(Struct):
@@ -64,6 +65,7 @@ payments = Table(
     column("due_at", Moment, nullable=True),
     column("created_at", Moment),
     column("full_capture_only", Boolean, server_default=false()),
+    column("by_link", Boolean, server_default=false()),
     present("payments", "reference", unique=True),
     Index(None, "state", "method", "due_at"),
 )

@@ -47,6 +47,8 @@ class Profile(Record, frozen=True, kw_only=True):
     # One client's unpaid holds and orders may take more than half the stock of this many SKUs.
     unpaid_sku_limit: Annotated[int, Limits(ge=1, le=10**6)] = 20
     trusted_groups: Annotated[tuple[Name, ...], Limits(max_length=100)] = ()  # of customers, who have no such limit
+    payment_link_days: Days = 3  # after which an addition to an order lapses unpaid
+    shoppers_change_orders: bool = True  # cancel, or correct the address, until it is packed
     return_window_days: Annotated[int, Limits(ge=0, le=3650)] = 30
     checkout_retention_days: Annotated[int, Limits(ge=35, le=3650)] = 90
     new_order_emails: bool = True  # to `email`

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from msgspec.structs import replace
 
-from tillwright.after_sale import give_back, transaction
-from tillwright.after_sale.give_back import Plan, Preview
+from tillwright.after_sale import transaction
+from tillwright.after_sale.refund import Plan, Preview, carry_out
 from tillwright.after_sale.returns import records, requests
 from tillwright.after_sale.returns.records import Finding, Findings, StoredReturn
 from tillwright.after_sale.returns.views import Return
@@ -22,6 +22,7 @@ from tillwright.orders.history import History
 from tillwright.orders.records import Portion
 from tillwright.orders.writer import Writer
 from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
 from tillwright.runtime.db.idempotency import Once
 from tillwright.values.fields import MAX_LINES, Code, IdempotencyKey, Limits, Note, Sku, UnitList, Units
 
@@ -53,9 +54,9 @@ def preview_refund(ctx: Context, return_id: str, *, lines: UnitList | None = Non
     with ctx.read() as tx:
         returned = records.require(tx, return_id)
         history = loading.load(tx, returned.order_id)
-    is_over = returned.state in (*records.SETTLED, "rejected")
-    chosen = [] if is_over else _unpaid(history, returned, _chosen(returned, lines))
-    return _plan(ctx, history, returned, chosen, shipping and not is_over).preview(history)
+        is_over = returned.state in (*records.SETTLED, "rejected")
+        chosen = [] if is_over else _unpaid(history, returned, _chosen(returned, lines))
+        return _plan(ctx, tx, history, returned.id, chosen, shipping and not is_over).preview(history)
 
 
 def exchange(
@@ -111,9 +112,9 @@ def preview_unannounced(
         returned = replace(requests.draft(tx, history, lines, reason, "staff"), findings=tuple(lines))
         if location:
             locations.require(tx, location)
-    back = records.came_back(returned)
-    chosen = units.take(units.count(back), back, units.uncredited_received(history))
-    return _plan(ctx, history, returned, chosen, shipping).preview(history)
+        back = records.came_back(returned)
+        chosen = units.take(units.count(back), back, units.uncredited_received(history))
+        return _plan(ctx, tx, history, returned.id, chosen, shipping).preview(history)
 
 
 def _inspect(order: Writer, returned: StoredReturn, findings: Sequence[Finding], location: str | None) -> None:
@@ -121,7 +122,9 @@ def _inspect(order: Writer, returned: StoredReturn, findings: Sequence[Finding],
         raise InvalidInput("Give an outcome for each unit of the return, and for no others.", field="lines")
     if location:
         locations.require(order.tx, location)
-    pack.require_same_products(order, (finding.sku for finding in findings if finding.outcome == "restock"))
+    pack.require_same_products(
+        order.tx, order.history, (finding.sku for finding in findings if finding.outcome == "restock")
+    )
     tracked, origins = shipments.unpacked_commitments(order.tx, order.history.id), _sent_from(order)
     for finding in findings:
         if finding.outcome == "restock" and finding.sku in tracked:
@@ -147,18 +150,17 @@ def _unpaid(history: History, returned: StoredReturn, chosen: list[Portion]) -> 
     return units.take(units.count(chosen), units.uncredited_on_returns(history).get(returned.id, []))
 
 
-def _plan(ctx: Context, history: History, returned: StoredReturn, portions: list[Portion], shipping: bool) -> Plan:
-    return Plan(
-        credit_notes.draft(ctx, history, "return", [Found(portions, "on_return", returned.id)], shipping=shipping)
-    )
+def _plan(ctx: Context, tx: Tx, history: History, return_id: str, portions: list[Portion], shipping: bool) -> Plan:
+    found, carriage = [Found(portions, "on_return", return_id)], history.uncredited_shipping if shipping else 0
+    return Plan(credit_notes.work_out(ctx, tx, history, "return", found, shipping=carriage))
 
 
 def _refund(
     order: Writer, returned: StoredReturn, chosen: list[Portion], shipping: bool, *, is_exchange: bool = False
 ) -> None:
-    planned = _plan(order.ctx, order.history, returned, _unpaid(order.history, returned, chosen), shipping)
-    note = planned.drafted.note
-    refund_id = give_back.carry_out(order, planned) if note.lines or note.shipping else None
+    planned = _plan(order.ctx, order.tx, order.history, returned.id, _unpaid(order.history, returned, chosen), shipping)
+    note = planned.credit.note
+    refund_id = carry_out(order, planned) if note.lines or note.shipping else None
     state: records.ReturnState = "exchanged" if is_exchange else "refunded" if refund_id and note.amount else "closed"
     records.step(order, returned, state, refund_id=refund_id)
 

@@ -1,6 +1,6 @@
 """What staff are told of money going back, before they confirm it and afterward."""
 
-from tillwright.after_sale.give_back import Preview
+from tillwright.after_sale.refund import Preview
 from tillwright.after_sale.views import FullOrder, Refund
 from tillwright.orders.records import CreditLine
 from tillwright.payments.records import Payment

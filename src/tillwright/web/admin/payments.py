@@ -42,7 +42,7 @@ def balance_card(office: Office, order: FullOrder, history: History) -> Card:
             )
         if authorized and not order.needs_review:
             actions.append(Do("Capture now", f"{path}/capture"))
-        if history.failed("capture") or not (at_bank or balance.is_secured):
+        if balance.failed("capture") or not (at_bank or balance.is_secured):
             actions.append(Go("Mark as paid", f"{path}/paid", "primary"))
     if balance.overpaid:
         advice.append("The shopper has paid more than the order costs.")

@@ -140,6 +140,27 @@ def upgrade() -> None:
         )
         batch_op.create_index(batch_op.f("ix_gift_card_entries_reference"), ["reference"], unique=False)
 
+    op.create_table(
+        "order_revisions",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("order_id", KEY, nullable=False),
+        sa.Column("terms", sa.Text(), nullable=False),
+        sa.Column("credit_note_id", KEY, nullable=True),
+        sa.Column("return_id", KEY, nullable=True),
+        sa.Column("changed_address", sa.Boolean(), nullable=False),
+        sa.Column("to_pay", sa.BigInteger(), nullable=False),
+        sa.Column("pay_by", MOMENT, nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("created_at", MOMENT, nullable=False),
+        sa.Column("total", sa.BigInteger(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["order_id"], ["orders.id"], name=op.f("fk_order_revisions_order_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_order_revisions")),
+    )
+    with op.batch_alter_table("order_revisions", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_order_revisions_created_at"), ["created_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_order_revisions_order_id"), ["order_id"], unique=False)
+
     with op.batch_alter_table("checkouts", schema=None) as batch_op:
         batch_op.add_column(sa.Column("accepts", sa.Integer(), server_default="0", nullable=False))
 
@@ -164,6 +185,7 @@ def upgrade() -> None:
 
     with op.batch_alter_table("payments", schema=None) as batch_op:
         batch_op.add_column(sa.Column("full_capture_only", sa.Boolean(), server_default=sa.false(), nullable=False))
+        batch_op.add_column(sa.Column("by_link", sa.Boolean(), server_default=sa.false(), nullable=False))
 
     with op.batch_alter_table("refunds", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_refunds_order_id"), ["order_id"], unique=False)
