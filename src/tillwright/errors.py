@@ -57,7 +57,7 @@ class PriceChanged(Conflict):
 class CartChanged(Conflict):
     code = "cart_changed"
     quote: "OfferedQuote"
-    changed: list[str]  # of goods, prices, contact and delivery
+    changed: list[str]  # of goods, prices, contact, delivery and tenders
 
 
 class CouponUnavailable(Conflict):

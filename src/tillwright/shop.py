@@ -10,6 +10,7 @@ from tillwright.errors import SetupError
 from tillwright.facade import (
     after_sale,
     auditing,
+    drafting,
     gift_cards,
     notifying,
     operations,
@@ -61,6 +62,7 @@ class Shop:
         self.keys = setup.Keys(ctx)
         self.staff = setup.Staff(ctx)
         self.orders = after_sale.Orders(ctx)
+        self.drafts = drafting.Drafts(ctx)
         self.shipments = after_sale.Shipments(ctx)
         self.returns = after_sale.Returns(ctx)
         self.refunds = after_sale.Refunds(ctx)

@@ -153,15 +153,12 @@ def test_another_size_is_sent_and_the_rest_of_the_return_refunded(market, shirts
 @pytest.mark.parametrize(
     ("asked", "code"),
     [
-        (swap("S", "XL"), "not_exchangeable"),
-        (swap("S", "HAT"), "not_exchangeable"),
         (swap("S", "NONE"), "unknown_sku"),
         (swap("S", "M", 2), "exceeds_quantity"),
         (swap("S", "L"), "out_of_stock"),
     ],
 )
-def test_an_exchange_must_be_like_for_like_and_in_stock(market, shirts, asked, code):
-    market.product("HAT", 2000)
+def test_an_exchange_must_be_for_goods_in_stock(market, shirts, asked, code):
     order = market.buy({"S": 2, "L": 3})
     market.ship(order)
     returned = inspected(market, order, S=1)

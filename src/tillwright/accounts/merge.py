@@ -38,23 +38,23 @@ def merge(tx: Tx, customer_id: str, guest_cart_id: str | None) -> StoredCart:
         stored_cart.find(tx, cart_id, lock=True)
     cart = lines.for_customer(tx, customer_id)
     guest = stored_cart.find(tx, guest_cart_id or "")
-    if guest is None or guest.customer_id is not None:
+    if guest is None or guest.customer_id is not None or guest.contents.draft:
         return cart
 
-    before = cart.contents.contact_and_delivery()
+    before = cart.contents.checkout_depends_on()
     if guest.contents.lines:
         cart.set_currency(guest.currency)
         cart.follow_address_book(customer.addresses)
         # With the guest's round, a review page opened before signing in is led to the order once there is one.
         cart.change(**_details_of(guest, customer.email), round=guest.contents.round)
         cart.note_addresses_from(customer.addresses)
-    if guest.open_checkouts or cart.contents.contact_and_delivery() != before:
+    if guest.open_checkouts or cart.contents.checkout_depends_on() != before:
         end_soon(tx, cart.open_checkouts)
     merged = {line.sku: line for line in cart.contents.lines}
     for line in guest.contents.lines:
         kept = merged.setdefault(line.sku, line)
         if kept.sku_reuses == line.sku_reuses:
-            merged[line.sku] = replace(kept, quantity=max(kept.quantity, line.quantity))
+            merged[line.sku] = replace(kept, quantity=max(kept.quantity, line.quantity), gifts=line.gifts or kept.gifts)
         elif kept.sku_reuses < line.sku_reuses:
             merged[line.sku] = line
     codes = tuple(dict.fromkeys((*guest.contents.codes, *cart.contents.codes)))[:MAX_CODES]
@@ -72,7 +72,8 @@ def merge(tx: Tx, customer_id: str, guest_cart_id: str | None) -> StoredCart:
 
 
 def _details_of(guest: StoredCart, own_email: str) -> dict[str, object]:
-    details = {} if _is_anothers(guest, own_email) else guest.contents.contact_and_delivery() | {"email": None}
+    theirs = guest.contents.contact_and_delivery() | {"email": None, "gift_cards": guest.contents.gift_cards}
+    details = {} if _is_anothers(guest, own_email) else theirs
     return {field: value for field, value in (details | {"metadata": guest.contents.metadata}).items() if value}
 
 

@@ -1,17 +1,14 @@
 """Correcting where an order goes."""
 
-import dataclasses
-
 from tillwright import profile, shipping, tax
 from tillwright.after_sale import self_service, transaction, views
 from tillwright.after_sale.views import ShopperOrder
 from tillwright.errors import Conflict, WrongState
-from tillwright.orders import access, loading
+from tillwright.orders import access
 from tillwright.orders.history import History
 from tillwright.orders.views import Order
 from tillwright.orders.writer import Writer
 from tillwright.pricing import Place
-from tillwright.pricing.pipeline import AskedOnce
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.values.addresses import Address, check_address, place_of
@@ -36,10 +33,7 @@ def correct_as_shopper(
 
 def _correct(ctx: Context, order_id: str, address: Address, note: str, *, by_shopper: bool) -> None:
     address = check_address(address)
-    if ctx.tax_provider:  # it may use the network, so it is asked before the order is locked
-        ctx = dataclasses.replace(ctx, tax_provider=AskedOnce(ctx.tax_provider))
-        with ctx.read() as tx:
-            check(ctx, tx, loading.load(tx, order_id), address)
+    ctx = transaction.with_tax_known(ctx, order_id, lambda ctx, tx, history: check(ctx, tx, history, address))
 
     def act(order: Writer) -> None:
         if by_shopper:

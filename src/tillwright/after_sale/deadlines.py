@@ -6,7 +6,7 @@ from sqlalchemy import bindparam, select
 
 from tillwright import profile
 from tillwright.after_sale import cancel, transaction
-from tillwright.billing import capture, mark_paid
+from tillwright.billing import awaiting, capture
 from tillwright.orders.writer import Writer
 from tillwright.payments.records import payments
 from tillwright.runtime.context import Context
@@ -31,9 +31,9 @@ def end_overdue(ctx: Context, order_id: str) -> None:
 
 def _end_overdue(order: Writer) -> None:
     history = order.history
-    if (payment := mark_paid.awaited(history)) is None:
+    if (payment := awaiting.from_staff(history)) is None:
         return
-    if history.has_shipped or history.balance.captured():
+    if history.has_shipped or any(history.balance.captured(p) for p in history.payments if not p.card_id):
         order.set_payment(payment, due_at=None)
         so_far = "Goods were sent" if history.has_shipped else "Part was paid"
         order.alert("payment_overdue", f"{so_far}, and {order.money(history.balance.outstanding)} is overdue.")

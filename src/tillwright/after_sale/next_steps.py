@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from tillwright import alerts
-from tillwright.billing import capture, mark_paid
+from tillwright.billing import awaiting, capture
 from tillwright.fulfillment.shipments import Shipment
 from tillwright.orders.history import History
 from tillwright.orders.records import Portion
@@ -80,14 +80,14 @@ def _for_goods(history: History, shipments: Sequence[Shipment], *, is_capturing:
 
 def _on_trust(history: History) -> int:
     """What staff have chosen to collect themselves, once every authorization has been taken."""
-    awaited = mark_paid.awaited(history)
+    awaited = awaiting.from_staff(history)
     return awaited.amount if awaited and not capture.authorization(history) else 0
 
 
 def _for_money(history: History, is_leaving: bool) -> Iterator[Step]:
     if history.in_flight:
         return
-    if not history.balance.to_pay and (awaited := mark_paid.awaited(history)) and history.balance.is_secured:
+    if not history.balance.to_pay and (awaited := awaiting.from_staff(history)) and history.balance.is_secured:
         yield StopAwaiting(awaited)
     for payment in history.payments:
         if payment.state != "authorized":

@@ -4,15 +4,17 @@ Cancellations, returns and edits give money back through the same `plan` and `ca
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import Annotated, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tillwright.after_sale import transaction, views
 from tillwright.after_sale.views import Refund
 from tillwright.billing import credit_notes, operations
 from tillwright.billing.credit_notes import Credit, Found
-from tillwright.errors import Conflict, InvalidInput
+from tillwright.errors import Conflict, ExceedsRefundable, InvalidInput
 from tillwright.fulfillment import pack, shipments
 from tillwright.fulfillment.shipments import UNSENT, Shipment
 from tillwright.orders import loading, units
@@ -23,7 +25,10 @@ from tillwright.orders.writer import Writer
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.idempotency import Once
-from tillwright.values.fields import IdempotencyKey, Label, Total, Units
+from tillwright.values.fields import IdempotencyKey, Label, Limits, Total, Units
+
+To = Literal["store_credit"]
+CardIds = Annotated[tuple[Label, ...], Limits(max_length=500)]
 
 
 class Preview(Struct, frozen=True):
@@ -42,6 +47,16 @@ class Plan(Struct, frozen=True):
     lost: Sequence[Portion] = ()
     unpacked: Sequence[tuple[Shipment, list[Portion]]] = ()
     canceled: Sequence[Portion] = ()  # including those unpacked
+
+    def paid_to(self, history: History, to: To | None, payment_id: str | None = None) -> "Plan":
+        """With its money sent where staff chose, and not back the usual way."""
+        if payment_id:
+            chosen = next((payment for payment in history.payments if payment.id == payment_id), None)
+            if chosen is None or to:
+                raise InvalidInput("Give `to`, or one of this order's payments.", field="payment_id")
+            if (room := history.balance.room(chosen)) < self.credit.refund:
+                raise ExceedsRefundable("That is more than can be refunded to that payment.", refundable=room)
+        return replace(self, credit=replace(self.credit, to_store_credit=to is not None, payment_id=payment_id))
 
     def preview(self, history: History) -> Preview:
         note, paid_out = self.credit.note, self.credit.refund
@@ -66,14 +81,22 @@ def create(
     shipping: bool = False,
     amount: Total = 0,
     reason: Label = "",
+    to: To | None = None,
+    payment_id: Label | None = None,
+    gift_cards: CardIds = (),
 ) -> Refund:
-    """Refunds units, shipping, an `amount`, or any mix. Undispatched units are canceled."""
+    """Refunds units, shipping, an `amount`, or any mix. Undispatched units are canceled.
+
+    Of gift cards that the order bought, `gift_cards` says which are meant.
+    """
 
     def act(order: Writer) -> str:
-        once = Once(f"refunds:{order.history.id}", idempotency_key, (lines, shipping, amount, reason))
+        request = (lines, shipping, amount, reason, *filter(None, (to, payment_id, gift_cards)))
+        once = Once(f"refunds:{order.history.id}", idempotency_key, request)
         if (refund_id := once.recall(order.tx)) is None:
             operations.require_none_in_flight(order.history)
-            refund_id = carry_out(order, _plan_refund(ctx, order.tx, order.history, lines, shipping, amount, reason))
+            planned = _plan_refund(ctx, order.tx, order.history, lines, shipping, amount, reason, gift_cards)
+            refund_id = carry_out(order, planned.paid_to(order.history, to, payment_id))
             once.remember(order.tx, refund_id)
         return refund_id
 
@@ -88,20 +111,31 @@ def preview(
     shipping: bool = False,
     amount: Total = 0,
     reason: Label = "",
+    to: To | None = None,
+    payment_id: Label | None = None,
+    gift_cards: CardIds = (),
 ) -> Preview:
     """What a refund would come to. Writes nothing."""
     with ctx.read() as tx:
         history = loading.load(tx, order_id)
-        return _plan_refund(ctx, tx, history, lines, shipping, amount, reason).preview(history)
+        planned = _plan_refund(ctx, tx, history, lines, shipping, amount, reason, gift_cards)
+    return planned.paid_to(history, to, payment_id).preview(history)
 
 
 def _plan_refund(
-    ctx: Context, tx: Tx, history: History, lines: RefundedUnitList, shipping: bool, amount: int, reason: str
+    ctx: Context,
+    tx: Tx,
+    history: History,
+    lines: RefundedUnitList,
+    shipping: bool,
+    amount: int,
+    reason: str,
+    cards: CardIds,
 ) -> Plan:
     if not (lines or shipping or amount):
         raise InvalidInput("Give `lines`, `shipping` or an `amount` to refund.", field="amount")
     carriage = history.uncredited_shipping if shipping else 0
-    planned = plan(ctx, tx, history, "refund", lines, shipping=carriage, amount=amount, reason=reason)
+    planned = plan(ctx, tx, history, "refund", lines, shipping=carriage, amount=amount, reason=reason, cards=cards)
     shown = planned.preview(history)
     # Units that are canceled or written off cannot wait for a dispute to end. Anything else can.
     if not (planned.canceled or planned.lost) and (shown.held or not shown.amount):
@@ -120,6 +154,7 @@ def plan(
     amount: int = 0,
     reason: str = "",
     cause: Cause | None = None,
+    cards: Collection[str] = (),
 ) -> Plan:
     """Takes lost units first, then those on a return, then undispatched ones, then those the shopper has."""
     if history.balance.processing:
@@ -151,7 +186,7 @@ def plan(
     if canceled and _leaves_nothing_to_ship(history, canceled):
         shipping = history.uncredited_shipping
     credit = credit_notes.work_out(
-        ctx, tx, history, kind, found, shipping=shipping, amount=amount, reason=reason, cause=cause
+        ctx, tx, history, kind, found, shipping=shipping, amount=amount, reason=reason, cause=cause, cards=cards
     )
     return Plan(credit, lost, unpacked, canceled)
 

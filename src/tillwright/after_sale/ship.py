@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Annotated
 
 from tillwright.after_sale import review, transaction
-from tillwright.billing import capture, mark_paid
+from tillwright.billing import awaiting, capture
 from tillwright.errors import Conflict, WrongState
 from tillwright.fulfillment import dispatch as sending
 from tillwright.fulfillment import pack, shipments
@@ -201,7 +201,7 @@ def _start_dispatch(order: Writer, shipment: Shipment, allow_unpaid: bool) -> No
     history, balance = order.history, order.history.balance
     review.require_reviewed(history)
     on_trust = max(0, balance.outstanding - sum(map(balance.capturable, history.payments)))
-    is_awaited = mark_paid.awaited(history) is not None
+    is_awaited = awaiting.from_staff(history) is not None
     if on_trust and not (allow_unpaid and (is_awaited or on_trust < balance.total)):
         raise Conflict(f"{order.money(on_trust)} of this order has not been paid.", code="payment_required")
     if on_trust and not is_awaited:  # the record that staff chose to collect the rest themselves

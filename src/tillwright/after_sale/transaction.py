@@ -1,14 +1,16 @@
 """Every change to an order: lock it, act, take the steps that follow, commit, and then call the provider."""
 
+import dataclasses
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from typing import TypeVar, assert_never
 
 from tillwright.after_sale import next_steps
-from tillwright.billing import capture, operations, refunds, sync
-from tillwright.errors import ProviderUnavailable
+from tillwright.billing import capture, operations, refunds, sold_cards, sync
+from tillwright.errors import Conflict, InvalidInput, ProviderUnavailable
 from tillwright.fulfillment import dispatch, shipments
+from tillwright.gift_cards import ledger
 from tillwright.inventory import levels
 from tillwright.orders import loading, status
 from tillwright.orders.history import History
@@ -16,6 +18,7 @@ from tillwright.orders.writer import Writer
 from tillwright.payments import registry
 from tillwright.payments.provider import ProviderRefused, RemotePayment, RemoteRefund
 from tillwright.payments.records import Operation
+from tillwright.pricing.pipeline import AskedOnce
 from tillwright.promotions import slots
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
@@ -44,6 +47,15 @@ def change_or_repeat(ctx: Context, order_id: str, act: Callable[[Writer], T]) ->
         with suppress(ProviderUnavailable):
             _call_provider(ctx, history, operation, is_retry=not started)
     return result
+
+
+def with_tax_known(ctx: Context, order_id: str, rehearse: Callable[[Context, Tx, History], object]) -> Context:
+    """A tax provider may use the network, so it is asked before the order is locked, and its answers are kept."""
+    if ctx.tax_provider:
+        ctx = dataclasses.replace(ctx, tax_provider=AskedOnce(ctx.tax_provider))
+        with suppress(Conflict, InvalidInput), ctx.read() as tx:  # a repeat may be refused now, and is still answered
+            rehearse(ctx, tx, loading.load(tx, order_id))
+    return ctx
 
 
 def settle(ctx: Context, order_id: str) -> None:
@@ -78,6 +90,8 @@ def _commit(ctx: Context, order_id: str, act: Callable[[Writer], T]) -> tuple[T,
                 order.event(f"order.{after['state']}")
         if started := history.in_flight if history.in_flight is not waiting else None:
             settle_later(tx, history.id)
+        sold_cards.freeze_if_unpaid(order)
+        ledger.apply(tx, order.cards)
         levels.move(tx, order.stock)
         if _is_given_up(history) and not was_given_up:
             slots.release(tx, history.checkout_id)
@@ -92,6 +106,7 @@ def _take(order: Writer, step: next_steps.Step) -> None:
             dispatch.hold_back(order, shipment)
         case next_steps.Deliver(portions):
             dispatch.deliver_unshipped(order, portions)
+            sold_cards.issue(order, portions)
         case next_steps.StopAwaiting(payment):
             order.set_payment(payment, state="voided", due_at=None)
         case next_steps.Void(payment):

@@ -1,27 +1,40 @@
 """An order with its records, as staff and its shopper see it."""
 
+from collections import Counter
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from tillwright import profile
+from tillwright.after_sale import notes, self_service
+from tillwright.after_sale.edits.views import Edit, StaffEdit, as_edit
+from tillwright.after_sale.notes import StaffNote
 from tillwright.after_sale.returns import records, returnable
 from tillwright.after_sale.returns.views import Return, as_return
-from tillwright.billing import mark_paid
+from tillwright.billing import awaiting
 from tillwright.fulfillment import shipments
 from tillwright.fulfillment.shipments import Shipment
 from tillwright.orders import access, loading, reasons, tables
 from tillwright.orders.balance import Progress
 from tillwright.orders.history import History
-from tillwright.orders.records import CreditKind, CreditLine
+from tillwright.orders.records import CreditKind, CreditLine, StoredRefund
 from tillwright.orders.views import Order, view
 from tillwright.payments.manual import MANUAL
 from tillwright.payments.provider import RefundState
 from tillwright.payments.records import Dispute, Operation, Payment
 from tillwright.runtime.context import Context
+from tillwright.runtime.db import Tx
 from tillwright.values.addresses import Address
 from tillwright.values.fields import Instant, Label, Units
+
+
+class Payout(Struct, frozen=True):
+    """Where a part of a refund went."""
+
+    method: str  # of the payment, or `store_credit`
+    card_id: str | None
+    amount: int
 
 
 class Refund(Struct, frozen=True, kw_only=True):
@@ -41,6 +54,7 @@ class Refund(Struct, frozen=True, kw_only=True):
     state: RefundState
     failure: str | None
     held: bool  # pending until a dispute is decided
+    paid_to: list[Payout]
 
 
 class ShownOperation(Operation):
@@ -56,6 +70,9 @@ class FullOrder(Order, frozen=True, kw_only=True):
     payments: list[Payment]
     operations: list[ShownOperation]
     disputes: list[Dispute]
+    edits: list[StaffEdit]
+    notes: list[StaffNote]
+    payment_url: str | None  # while it lacks money
 
 
 class ShopperRefund(Struct, frozen=True):
@@ -66,6 +83,7 @@ class ShopperRefund(Struct, frozen=True):
     created_at: Instant
     held: bool
     kind: CreditKind | Literal["overpayment"]
+    paid_to: list[Payout]
 
 
 class ShopperOrder(Order, frozen=True, kw_only=True):
@@ -75,6 +93,9 @@ class ShopperOrder(Order, frozen=True, kw_only=True):
     returnable: list[Units]
     payment_instructions: str | None  # while a manual payment is awaited
     pay_by: Instant | None
+    edits: list[Edit]
+    payment_url: str | None  # while it lacks money
+    can_change: bool  # whether its shopper may still cancel it, or correct its address
 
 
 def as_refund(history: History, refund_id: str) -> Refund:
@@ -95,8 +116,21 @@ def as_refund(history: History, refund_id: str) -> Refund:
         paid_out=paid_out,
         reason=made.reason or (reasons.for_credit(note) if note else ""),
         created_at=made.created_at,
+        paid_to=_paid_to(history, refund) if refund else [],
         **asdict(progress),
     )
+
+
+def _paid_to(history: History, refund: StoredRefund) -> list[Payout]:
+    amounts: Counter[tuple[str, str | None]] = Counter()
+    for payout in history.balance.payouts(refund):
+        payment = history.payment(payout.payment_id)
+        if payout.state == "succeeded" and payout.reference is None:  # staff paid it themselves
+            amounts[MANUAL, None] += payout.amount
+        elif payout.state != "failed":
+            to = ("store_credit", refund.card_id) if refund.card_id else (payment.method, payment.card_id)
+            amounts[to] += payout.amount
+    return [Payout(*to, amount) for to, amount in amounts.items()]
 
 
 def refunds_of(history: History) -> list[Refund]:
@@ -119,6 +153,21 @@ def order_of_refund(ctx: Context, refund_id: str) -> str:
     return str(row.order_id)
 
 
+def get_edit(ctx: Context, edit_id: str) -> StaffEdit:
+    """One edit."""
+    with ctx.read() as tx:
+        history = loading.load(tx, loading.require_row(tx, tables.revisions, edit_id, "edit").order_id)
+        return next(edit for edit in _staff_edits(history, _payment_url(ctx, tx, history)) if edit.id == edit_id)
+
+
+def _staff_edits(history: History, payment_url: str | None) -> list[StaffEdit]:
+    return [StaffEdit(**asdict(as_edit(history, r, payment_url)), reason=r.reason) for r in history.revisions]
+
+
+def _payment_url(ctx: Context, tx: Tx, history: History) -> str | None:
+    return access.payment_page(ctx, tx, history.id) if history.balance.to_pay else None
+
+
 def summary(ctx: Context, order_id: str) -> Order:
     with ctx.read() as tx:
         return view(loading.load(tx, order_id))
@@ -129,6 +178,7 @@ def get(ctx: Context, order_id: str) -> FullOrder:
     with ctx.read() as tx:
         history = loading.load(tx, order_id)
         credited = {note.id: note.id for note in history.credit_notes}
+        payment_url = _payment_url(ctx, tx, history)
         return FullOrder(
             **asdict(view(history)),
             review_reasons=tuple(map(reasons.for_review, history.review_reasons)),
@@ -141,6 +191,9 @@ def get(ctx: Context, order_id: str) -> FullOrder:
                 ShownOperation(**asdict(o), credit_id=credited.get(o.refund_id or "")) for o in history.operations
             ],
             disputes=history.disputes,
+            edits=_staff_edits(history, payment_url),
+            notes=notes.on_order(tx, history.id),
+            payment_url=payment_url,
         )
 
 
@@ -150,17 +203,22 @@ def for_shopper(
     """A guest's order by its id. A customer's needs their session, or its `key`."""
     with ctx.read() as tx:
         history = access.for_shopper(tx, order_id, customer_id, key)
-        awaited = mark_paid.awaited(history)
-        is_manual = awaited is not None and awaited.method == MANUAL
+        awaited, payment_url = awaiting.from_staff(history), _payment_url(ctx, tx, history)
+        method = awaited.method if awaited else history.terms.payment_method
+        is_manual = method == MANUAL and history.balance.to_pay > 0
+        revision, _ = awaiting.unpaid_edit(history) or (None, 0)
         return ShopperOrder(
             **asdict(view(history)),
             shipments=[s for s in shipments.of_orders(tx, [history.id]) if s.state not in ("packing", "canceled")],
             returns=[as_return(history, each) for each in records.of_orders(tx, [history.id])],
             refunds=[
-                ShopperRefund(r.id, r.amount, r.paid_out, r.state, r.created_at, r.held, r.kind)
+                ShopperRefund(r.id, r.amount, r.paid_out, r.state, r.created_at, r.held, r.kind, r.paid_to)
                 for r in refunds_of(history)
             ],
             returnable=returnable.by_shopper(tx, history),
             payment_instructions=profile.current(tx).manual_payment_instructions if is_manual else None,
-            pay_by=awaited.due_at if awaited else None,
+            pay_by=awaited.due_at if awaited else revision.pay_by if revision else None,
+            edits=[as_edit(history, each, payment_url) for each in history.revisions],
+            payment_url=payment_url,
+            can_change=self_service.is_open(tx, history),
         )

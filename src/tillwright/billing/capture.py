@@ -5,9 +5,11 @@ from datetime import datetime, timedelta
 from tillwright import profile
 from tillwright.billing import operations, refunds
 from tillwright.errors import Conflict
+from tillwright.gift_cards.ledger import NewEntry
 from tillwright.orders.history import History
 from tillwright.orders.writer import Writer
 from tillwright.payments import registry
+from tillwright.payments.gift_card import GIFT_CARD
 from tillwright.payments.provider import PaymentState, Provider, RemotePayment
 from tillwright.payments.records import Payment
 
@@ -21,6 +23,11 @@ def add_payment(order: Writer, method: str, paid: RemotePayment, *, by_link: boo
     if paid.state == "captured":
         record_at_provider(order, payment, paid.captured)
     return payment
+
+
+def take_from_card(order: Writer, card_id: str, amount: int) -> None:
+    record(order, order.add_payment(GIFT_CARD, "pending", amount, card_id=card_id), amount)
+    order.cards.append(NewEntry(card_id, "spend", -amount, order.history.operations[-1].id, order.history.id))
 
 
 def await_payment(order: Writer, method: str, amount: int) -> None:

@@ -3,12 +3,14 @@
 A credit note lowers what the order costs. A refund promises money back. Promotions are never run again.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from tillwright.billing import sold_cards
 from tillwright.errors import ExceedsRefundable, InvalidInput
+from tillwright.gift_cards import issuing
 from tillwright.orders import tables, units
 from tillwright.orders.history import History
 from tillwright.orders.reasons import in_words
@@ -40,6 +42,8 @@ class Found(Struct, frozen=True):
 class Credit(Struct, frozen=True):
     note: CreditNote
     refund: int  # the money that goes back with it; before capture there is none
+    to_store_credit: bool = False
+    payment_id: str | None = None  # that staff chose to pay it back to
 
 
 def work_out(
@@ -53,9 +57,10 @@ def work_out(
     amount: int = 0,
     reason: str = "",
     cause: Cause | None = None,
+    cards: Collection[str] = (),
 ) -> Credit:
     """Writes nothing. `amount` gives back an overpayment first, which lowers no price; the rest of it is goodwill."""
-    balance, step, lines = history.balance, step_of(ctx, history), _lines(history, found)
+    balance, step, lines = history.balance, step_of(ctx, history), _lines(tx, history, found, cards)
     check_step(history, amount, step)
     # Where a provider moves only tens of a minor unit, the odd ones are carried to the next credit note.
     odd = sum(note.worth - note.amount for note in history.credit_notes) % step
@@ -67,6 +72,10 @@ def work_out(
         raise too_much(history)
     overpayment = min(amount, balance.overpaid)
     goodwill = min(amount - overpayment, balance.total - credited)
+    on_cards = sold_cards.price_of_standing(history) - sum(c.amount for c in lines if history.lines[c.line].gift_card)
+    if goodwill and balance.total - credited - goodwill < on_cards:
+        message = "The rest of this order's price is on gift cards. Refund their line, which voids what is unspent."
+        raise ExceedsRefundable(message, refundable=max(0, balance.total - credited - on_cards))
     note = CreditNote(
         id=new_id("ref"),
         order_id=history.id,
@@ -82,7 +91,7 @@ def work_out(
     return Credit(note, refund=overpayment + max(0, note.amount - balance.shortfall))
 
 
-def _lines(history: History, found: Iterable[Found]) -> tuple[CreditLine, ...]:
+def _lines(tx: Tx, history: History, found: Iterable[Found], cards: Collection[str]) -> tuple[CreditLine, ...]:
     """Each unit is worth its share of what its line cost, after discounts and with tax."""
     by_line: dict[str, list[CreditedUnits]] = {}
     for each in found:
@@ -93,6 +102,9 @@ def _lines(history: History, found: Iterable[Found]) -> tuple[CreditLine, ...]:
     for line_id, which_ones in by_line.items():
         line, quantity = history.lines[line_id], units.count(which_ones).total()
         amount, tax = (worth(cost, line.quantity, before[line_id], quantity) for cost in (line.total, line.tax))
+        if line.gift_card and which_ones[0].where == "with_shopper":
+            which_ones = sold_cards.to_void(tx, history, line, quantity, cards)
+            amount = sum(each.voided for each in which_ones)
         lines.append(CreditLine(line_id, line.sku, quantity, amount, tax, before[line_id], tuple(which_ones)))
     return tuple(lines)
 
@@ -103,14 +115,23 @@ def write(order: Writer, credit: Credit) -> None:
     if is_credit := bool(note.lines or note.worth):
         order.tx.insert(tables.credit_notes, **asdict(note))
         history.credit_notes.append(note)
+        sold_cards.void(order, note)
     kind = note.kind if is_credit else "overpayment"
     order.event("refund.created", refund_id=note.id, kind=kind, amount=note.amount, paid_out=credit.refund)
     if credit.refund:
-        refund = StoredRefund(note.id, history.id, credit.refund, "" if is_credit else note.reason, note.created_at)
+        reason, card_id = "" if is_credit else note.reason, _store_credit(order) if credit.to_store_credit else None
+        refund = StoredRefund(note.id, history.id, credit.refund, reason, note.created_at, card_id, credit.payment_id)
         order.tx.insert(tables.refunds, **asdict(refund))
         history.refunds.append(refund)
         if note.kind != "external":
             _report_if_stuck(order, refund)
+
+
+def _store_credit(order: Writer) -> str:
+    history = order.history
+    return issuing.credit_account(
+        order.tx, currency=history.currency, customer_id=history.customer_id, email=history.contact.email
+    )
 
 
 def _report_if_stuck(order: Writer, refund: StoredRefund) -> None:

@@ -1,16 +1,9 @@
 """Money that staff took themselves."""
 
-from tillwright.billing import capture, credit_notes, operations
+from tillwright.billing import awaiting, capture, credit_notes, operations
 from tillwright.errors import WrongState
-from tillwright.orders.history import History
 from tillwright.orders.writer import Writer
 from tillwright.payments.manual import MANUAL
-from tillwright.payments.records import Payment
-
-
-def awaited(history: History) -> Payment | None:
-    """The payment that staff are to collect. One at a provider has that provider's reference."""
-    return next((p for p in history.payments if p.state == "pending" and p.reference is None), None)
 
 
 def record(order: Writer, amount: int | None, note: str | None) -> None:
@@ -21,7 +14,7 @@ def record(order: Writer, amount: int | None, note: str | None) -> None:
         amount = _left_to_pay(order)
     else:
         credit_notes.check_step(history, amount, credit_notes.step_of(order.ctx, history))
-    payment = awaited(history)
+    payment = awaiting.from_staff(history)
     if payment is None or amount != owed or amount > payment.amount or (balance.captured() and amount < payment.amount):
         payment = order.add_payment(payment.method if payment else MANUAL, "pending", amount)
     capture.record(order, payment, amount, note)

@@ -2,6 +2,8 @@
 
 from tillwright import alerts
 from tillwright.billing import credit_notes, operations
+from tillwright.gift_cards import records as cards
+from tillwright.gift_cards.ledger import NewEntry
 from tillwright.orders import units
 from tillwright.orders.balance import Balance
 from tillwright.orders.reasons import in_words
@@ -24,8 +26,10 @@ def pay_what_is_promised(order: Writer) -> None:
 
 
 def next_part(balance: Balance, refund: StoredRefund) -> tuple[Payment, int] | None:
-    """The newest payment with anything left takes as much as it can, and never more than the shopper is owed."""
-    for payment in reversed(balance.payments):
+    """The one that staff chose, then gift cards, then the newest. It takes as much as it can of what is owed."""
+    for payment in sorted(
+        balance.payments, key=lambda p: (p.id == refund.payment_id, bool(p.card_id), p.id), reverse=True
+    ):
         if amount := min(balance.unpaid(refund), balance.owed_back, balance.room(payment)):
             return payment, amount
     return None
@@ -34,7 +38,15 @@ def next_part(balance: Balance, refund: StoredRefund) -> tuple[Payment, int] | N
 def pay(order: Writer, refund: StoredRefund, payment: Payment, amount: int) -> None:
     """Writes the operation, with its outcome `unknown`. The provider is called after commit."""
     operation, provider = operations.start(order, "refund", payment, amount, refund.id), order.provider(payment)
-    if not provider.capabilities.payment_page:  # there is nobody to wait for
+    if card_id := refund.card_id or payment.card_id:
+        order.cards.append(NewEntry(card_id, "refund", amount, operation.id, order.history.id))
+        record(order, payment, RemoteRefund(operation.id, operation.id, amount, "succeeded"))
+        if (card := cards.load(order.tx, [card_id])[card_id]).disabled or card.frozen:
+            message = (
+                f"{order.money(amount)} went back to a gift card that cannot be used. Enable it, or issue another."
+            )
+            order.alert("payment_mismatch", message, operation.id + ":card")
+    elif not provider.capabilities.payment_page:  # there is nobody to wait for
         record(order, payment, provider.refund(payment.id, amount, order.history.currency, operation.id))
 
 

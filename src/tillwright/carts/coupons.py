@@ -19,6 +19,7 @@ def apply_coupon(
     try:
         with ctx.write() as tx:
             cart = stored_cart.require(tx, cart_id, customer_id, lock=True)
+            cart.require_shoppers_own()
             cart.change(codes=tuple(dict.fromkeys((*cart.contents.codes, code))))
             if len(cart.contents.codes) > MAX_CODES:
                 raise InvalidInput(f"A cart holds at most {MAX_CODES} codes.", field="code")

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from tillwright import profile, shipping, tax
+from tillwright.carts import tenders
+from tillwright.carts.staff_terms import DISCOUNT_RULE
 from tillwright.carts.stored_cart import Line, StoredCart
 from tillwright.catalog import shelf
 from tillwright.catalog.shelf import Shelved
@@ -15,7 +17,7 @@ from tillwright.customers import records
 from tillwright.inventory import locations, movements
 from tillwright.inventory.placement import Shortage
 from tillwright.orders.status import OrderHistory
-from tillwright.pricing import Basket, Item, Place, Quote, Rules, Stage, TaxProvider, price
+from tillwright.pricing import Basket, Item, Offer, Place, Quote, Stage, TaxProvider, price
 from tillwright.pricing.shipping import shipped_grams
 from tillwright.promotions import candidates
 from tillwright.promotions.slots import Shopper
@@ -36,6 +38,7 @@ class CurrentCart:
     active_locations: list[str]
     methods: dict[str, tuple[ShippingMethod, dict[str, PickupPoint]]]
     promotions: candidates.Candidates
+    tenders: tenders.Tenders
     tax: TaxProvider
     stages: tuple[Stage, ...]
 
@@ -119,16 +122,11 @@ class CurrentCart:
             tax_exempt=bool(customer and customer.is_exempt),
             metadata=self.cart.contents.metadata,
         )
-        rules = Rules(
-            tax=self.tax,
-            home=shop.home(),
-            offers=dict(self.promotions.promotions),
-            codes=self.promotions.codes,
-            shipping=method,
-            prices_include_tax=shop.prices_include_tax,
-            tax_rounding=shop.tax_rounding,
-            constant_net=shop.constant_net,
-        )
+        offers: dict[str, Offer] = dict(self.promotions.promotions)
+        if draft := self.cart.contents.draft:
+            offers = {DISCOUNT_RULE: draft.discount} if draft.discount else {}
+            method = method and draft.method(method, self.cart.currency)
+        rules = shop.pricing_rules(self.tax, offers=offers, codes=self.promotions.codes, shipping=method)
         return price(basket, rules, self.stages)
 
 
@@ -141,16 +139,18 @@ def gather(ctx: Context, tx: Tx, cart: StoredCart, shelved: Mapping[str, Shelved
     contents = cart.contents
     if shelved is None:
         shelved = shelf.look_up(tx, [line.sku for line in contents.lines])
+    if contents.draft:
+        shelved = contents.draft.shelved(shelved, cart.currency)
     shelved = {line.sku: shelved[line.sku] for line in contents.lines if is_still(line, shelved.get(line.sku))}
     for checkout_id in cart.open_checkouts:  # what the cart itself holds is available to it
         for sku, places in movements.claimed_by(tx, checkout_id).items():
             for location, quantity in places.items() if sku in shelved else ():
                 shelved[sku].available[location] += quantity
-    customer = records.require(tx, cart.customer_id) if cart.customer_id else None
+    customer = records.require(tx, buyer_id) if (buyer_id := cart.buyer_id) else None
     if customer:
         cart.follow_address_book(customer.addresses)
     email = contents.email or (customer.email if customer else None)
-    shopper = Shopper(email and email.lower(), cart.customer_id)
+    shopper = Shopper(email and email.lower(), buyer_id)
     return CurrentCart(
         cart=cart,
         now=tx.now,
@@ -161,6 +161,7 @@ def gather(ctx: Context, tx: Tx, cart: StoredCart, shelved: Mapping[str, Shelved
         active_locations=locations.active_codes(tx),
         methods=shipping.offered(tx),
         promotions=candidates.for_cart(tx, contents.codes, shopper, cart.open_checkouts, OrderHistory(tx)),
+        tenders=tenders.gather(ctx, tx, cart),
         tax=ctx.tax_provider or tax.rate_table(tx),
         stages=ctx.stages,
     )

@@ -29,6 +29,7 @@ class CartDetails(Record, frozen=True):
     pickup_point: Code | None
     note: Note | None
     metadata: Metadata
+    use_store_credit: bool
 
 
 class ShippingOption(Struct, frozen=True):
@@ -48,6 +49,8 @@ def change(ctx: Context, tx: Tx, cart: StoredCart, changes: Changes) -> CurrentC
     customer = records.require(tx, cart.customer_id) if cart.customer_id else None
     if customer:
         cart.follow_address_book(customer.addresses)
+    if tidied.get("use_store_credit") and not cart.buyer_id:
+        raise InvalidInput("Only a customer who is signed in has store credit.", field="use_store_credit")
     cart.change(**tidied)
     if customer:
         email = cart.contents.email

@@ -14,12 +14,14 @@ from tillwright.catalog import shelf
 from tillwright.catalog.shelf import Shelved
 from tillwright.customers import records
 from tillwright.errors import Conflict, InvalidInput, NotFound
+from tillwright.gift_cards.types import Gift
 from tillwright.orders.units import count
 from tillwright.pricing import shelf_price
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.idempotency import Once
 from tillwright.runtime.validation import check_currencies
+from tillwright.values.addresses import check_email
 from tillwright.values.fields import (
     MAX_LINES,
     MAX_QUANTITY,
@@ -30,6 +32,8 @@ from tillwright.values.fields import (
     UnitList,
     Units,
 )
+
+MAX_GIFT_CARDS = 500  # each is a card and an email of its own
 
 
 def create(
@@ -77,17 +81,20 @@ def add_line(
     sku: Sku,
     quantity: Quantity = 1,
     *,
+    gift: Gift | None = None,
     idempotency_key: IdempotencyKey | None = None,
     customer_id: str | None = None,
 ) -> Cart:
-    """Adds to any of that SKU already there."""
-    once = Once(f"lines:{cart_id}", idempotency_key, (sku, quantity))
+    """Adds to any of that SKU already there. For a gift card, `gift` says whom these units are for."""
+    once = Once(f"lines:{cart_id}", idempotency_key, (sku, quantity, *filter(None, [gift])))
     with ctx.write() as tx:
         cart = stored_cart.require(tx, cart_id, customer_id, lock=True)
         if once.recall(tx):
             current = gather(ctx, tx, cart)
         else:
             current = _add(ctx, tx, cart, [Units(sku, quantity)])
+            if gift:
+                _address_to(cart, current.shelved[sku], quantity, gift)
             once.remember(tx, sku)
             stored_cart.save(tx, cart)
     return view(current)
@@ -98,7 +105,8 @@ def set_quantity(ctx: Context, tx: Tx, cart: StoredCart, line_id: str, quantity:
     before = next((line for line in cart.contents.lines if line.id == line_id), None)
     if before is None:
         raise NotFound("There is no such line in the cart.")
-    lines = (replace(line, quantity=quantity) if line is before else line for line in cart.contents.lines)
+    cart.require_shoppers_own()
+    lines = (line.with_quantity(quantity) if line is before else line for line in cart.contents.lines)
     cart.change(lines=tuple(line for line in lines if line.quantity))
     current = gather(ctx, tx, cart)
     if quantity > before.quantity and before.sku in current.shelved:
@@ -106,7 +114,27 @@ def set_quantity(ctx: Context, tx: Tx, cart: StoredCart, line_id: str, quantity:
     return current
 
 
+def _address_to(cart: StoredCart, shelved: Shelved, added: int, gift: Gift) -> None:
+    if not shelved.variant.gift_card:
+        raise InvalidInput("Only a gift card can be given a recipient.", field="gift")
+    gift = replace(gift, email=check_email(gift.email) if gift.email else None)
+
+    def addressed(line: Line) -> Line:
+        unaddressed = (Gift(),) * (line.quantity - added - len(line.gifts))
+        return replace(line, gifts=line.gifts + unaddressed + (gift,) * added)
+
+    cart.change(
+        lines=tuple(addressed(line) if line.sku == shelved.variant.sku else line for line in cart.contents.lines)
+    )
+
+
+def check_gift_cards(shelved: Shelved, quantity: int) -> None:
+    if shelved.variant.gift_card and quantity > MAX_GIFT_CARDS:
+        raise InvalidInput(f"A line holds at most {MAX_GIFT_CARDS:,} gift cards.", field="quantity")
+
+
 def _check_quantity(shelved: Shelved, quantity: int) -> None:
+    check_gift_cards(shelved, quantity)
     if quantity > MAX_QUANTITY:
         raise InvalidInput(f"A line holds at most {MAX_QUANTITY:,} units.", field="quantity")
     if (most := shelved.variant.max_per_order) and quantity > most:
@@ -115,6 +143,7 @@ def _check_quantity(shelved: Shelved, quantity: int) -> None:
 
 
 def _add(ctx: Context, tx: Tx, cart: StoredCart, added: Iterable[Units]) -> CurrentCart:
+    cart.require_shoppers_own()
     lines, wanted = {line.sku: line for line in cart.contents.lines}, count(added)
     shelved = shelf.look_up(tx, lines.keys() | wanted.keys())
     group = records.require(tx, cart.customer_id).group_in_force if cart.customer_id and wanted else None

@@ -7,12 +7,13 @@ import msgspec
 from msgspec.structs import asdict
 
 from tillwright.carts.current import CurrentCart
+from tillwright.carts.tenders import CartCard
 from tillwright.inventory.placement import Shortage
 from tillwright.pricing import Quote
 from tillwright.shipping import PickupPoint
 from tillwright.values.addresses import Address
 
-Part = Literal["goods", "prices", "contact", "delivery"]
+Part = Literal["goods", "prices", "contact", "delivery", "tenders"]
 
 
 class OfferedQuote(Quote, frozen=True, kw_only=True):
@@ -26,11 +27,13 @@ class OfferedQuote(Quote, frozen=True, kw_only=True):
     billing_address: Address | None
     pickup: PickupPoint | None
     note: str | None
+    gift_cards: list[CartCard]
+    to_pay: int
 
 
 def offered(current: CurrentCart, quote: Quote, point: PickupPoint | None) -> OfferedQuote:
     """`quote` is for the cart's reduced items."""
-    contents = current.cart.contents
+    contents, cards = current.cart.contents, current.tenders.share_out(quote)
     return OfferedQuote(
         **asdict(quote),
         fingerprint=fingerprint(current, quote, point, is_reduced=bool(current.shortages)),
@@ -41,6 +44,8 @@ def offered(current: CurrentCart, quote: Quote, point: PickupPoint | None) -> Of
         billing_address=contents.billing_address,
         pickup=point,
         note=contents.note,
+        gift_cards=cards,
+        to_pay=quote.totals.total - sum(card.amount for card in cards),
     )
 
 
@@ -51,10 +56,11 @@ def fingerprint(current: CurrentCart, quote: Quote, point: PickupPoint | None, *
     """
     contents, lines = current.cart.contents, sorted(quote.lines, key=lambda line: line.sku)
     parts = (
-        (is_reduced, [(line.sku, line.title, line.options, line.quantity) for line in lines]),
+        (is_reduced, [(line.sku, line.title, line.options, line.quantity) for line in lines], contents.gifts()),
         (quote.currency, quote.totals, [(line.unit_price, line.total) for line in lines]),
         (current.email, current.name, contents.shipping_address, contents.billing_address, contents.note),
         (quote.shipping and quote.shipping.code, point),
+        [(card.id, card.amount) for card in current.tenders.share_out(quote)],
     )
     return ".".join([contents.round, *(hashlib.sha256(msgspec.json.encode(part)).hexdigest()[:16] for part in parts)])
 

@@ -8,7 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import Table, Text, bindparam, select
 
-from tillwright.errors import NotFound
+from tillwright.carts.staff_terms import StaffTerms
+from tillwright.errors import Conflict, NotFound
+from tillwright.gift_cards.types import Gift
 from tillwright.pricing import Place
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.rules import VERSION_COLUMN
@@ -31,6 +33,12 @@ class Line(Struct, frozen=True, array_like=True):
     price_when_added: int | None  # shown, never charged
     added_at: Instant
     sku_reuses: int = 0  # when it was added; after another, the SKU names a different product
+    gifts: tuple[Gift, ...] = ()  # for gift cards, one for each unit; the rest go to the buyer
+
+    def with_quantity(self, quantity: int) -> "Line":
+        """Further units go where the last one does."""
+        more = self.gifts[-1:] * (quantity - self.quantity) if len(self.gifts) == self.quantity else ()
+        return replace(self, quantity=quantity, gifts=(self.gifts + more)[:quantity])
 
 
 class Contents(Struct, frozen=True, omit_defaults=True):
@@ -49,6 +57,17 @@ class Contents(Struct, frozen=True, omit_defaults=True):
     round: str = ""  # random, and new after each order, so that a page from before the order is known for one
     last_order: tuple[str, str] | None = None  # its round and its id
     copy_of: tuple[str, str] | None = None  # the id and round of the cart that a reminder was about
+    gift_cards: dict[str, str | None] = {}  # by id, the end of the code that each was added by
+    use_store_credit: bool = False
+    draft: StaffTerms | None = None
+
+    def checkout_depends_on(self) -> object:
+        """What an open checkout cannot outlast a change to. A draft is paid for whole."""
+        goods = self.draft and (self.draft, [(line.sku, line.quantity) for line in self.lines])
+        return self.contact_and_delivery(), self.gift_cards, self.use_store_credit, goods
+
+    def gifts(self) -> dict[str, tuple[Gift, ...]]:
+        return {line.sku: line.gifts for line in self.lines if line.gifts}
 
     def contact_and_delivery(self) -> dict[str, object]:
         return {field: getattr(self, field) for field in _CONTACT_AND_DELIVERY}
@@ -65,7 +84,9 @@ carts = Table(
     column("email", Key, nullable=True),  # in lower case
     column("contents", Json(Contents)),
     present("carts", "customer_id", unique=True),
+    column("draft", Text, nullable=True),  # open or ordered
     present("carts", "email"),
+    present("carts", "draft", "id"),
 )
 _c = carts.c
 _CART = select(_c.id, _c.customer_id, _c.currency, _c.open_checkouts, _c.contents, VERSION_COLUMN)
@@ -82,6 +103,15 @@ class StoredCart:
     open_checkouts: tuple[str, ...] = ()
     contents: Contents = Contents()  # noqa: RUF009
 
+    @property
+    def buyer_id(self) -> str | None:
+        """The customer whose order it would be. A draft is for one, without being their cart."""
+        return self.contents.draft.customer_id if self.contents.draft else self.customer_id
+
+    def require_shoppers_own(self) -> None:
+        if self.contents.draft:
+            raise Conflict("The shop put this order together. Ask them to change it.", code="draft_locked")
+
     def change(self, **changes: object) -> None:
         self.contents = replace(self.contents, **changes)
 
@@ -92,9 +122,13 @@ class StoredCart:
 
     def remove_ordered(self, order_id: str, ordered: Mapping[str, int]) -> None:
         """Keeps only the goods added since the checkout began: the next person at this browser may be another."""
-        left = (replace(line, quantity=line.quantity - ordered.get(line.sku, 0)) for line in self.contents.lines)
-        lines = tuple(line for line in left if line.quantity > 0)
-        self.contents = Contents(lines, round=_new_round(), last_order=(self.contents.round, order_id))
+        left = (
+            replace(line, quantity=line.quantity - taken, gifts=line.gifts[taken:])
+            for line in self.contents.lines
+            if (taken := ordered.get(line.sku, 0)) < line.quantity
+        )
+        lines, draft = ((), StaffTerms()) if self.contents.draft else (tuple(left), None)
+        self.contents = Contents(lines, round=_new_round(), last_order=(self.contents.round, order_id), draft=draft)
 
     def note_addresses_from(self, book: Collection[Address]) -> None:
         chosen = (self.contents.shipping_address, self.contents.billing_address)
@@ -109,8 +143,8 @@ class StoredCart:
             self.change(billing_address=None)
 
 
-def new(customer_id: str | None, currency: str) -> StoredCart:
-    return StoredCart(unguessable_id("cart"), customer_id, currency, (), Contents(round=_new_round()))
+def new(customer_id: str | None, currency: str, kind: str = "cart") -> StoredCart:
+    return StoredCart(unguessable_id(kind), customer_id, currency, (), Contents(round=_new_round()))
 
 
 def copy(cart: StoredCart) -> StoredCart:
@@ -162,6 +196,8 @@ def save(tx: Tx, cart: StoredCart, *, is_new: bool = False) -> None:
         "email": cart.contents.email and cart.contents.email.lower(),
         "contents": cart.contents,
     }
+    if cart.contents.draft:
+        values["draft"] = "ordered" if cart.contents.last_order else "open"
     if is_new:
         tx.insert(carts, id=cart.id, customer_id=cart.customer_id, **values)
     else:

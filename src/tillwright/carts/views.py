@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from tillwright.carts.current import CurrentCart
 from tillwright.carts.offers import fingerprint
+from tillwright.carts.tenders import CartCard
+from tillwright.gift_cards.types import Gift
 from tillwright.pricing import Adjustment, Quote, Totals
 from tillwright.promotions.candidates import Candidates
 from tillwright.values.addresses import Address
@@ -56,6 +58,7 @@ class CartLine(Struct, frozen=True):
     problem: Literal["short", "sold_out", "discontinued", "unpriced"] | None
     available: int | None  # given with a problem
     max_per_order: int | None
+    gifts: tuple[Gift, ...]  # whom its gift cards are for
 
 
 class Coupon(Struct, frozen=True):
@@ -83,13 +86,18 @@ class Cart(Struct, frozen=True, kw_only=True):
     note: str | None
     metadata: dict[str, str]
     checkout_id: str | None  # the open one
-    fingerprint: str  # of its goods, prices, contact and delivery
+    gift_cards: list[CartCard]
+    to_pay: int  # the total, less what they pay
+    store_credit: int  # that its customer has in this currency
+    use_store_credit: bool
+    fingerprint: str  # of its goods, prices, contact, delivery and tenders
 
 
 def view(current: CurrentCart) -> Cart:
     cart, contents, items = current.cart, current.cart.contents, current.items()
     method, point = current.delivery(items)
     quote = current.quote(items, method, point)
+    cards = current.tenders.share_out(quote)
     return Cart(
         id=cart.id,
         currency=cart.currency,
@@ -108,6 +116,10 @@ def view(current: CurrentCart) -> Cart:
         note=contents.note,
         metadata=contents.metadata,
         checkout_id=cart.open_checkouts[-1] if cart.open_checkouts else None,
+        gift_cards=cards,
+        to_pay=quote.totals.total - sum(card.amount for card in cards),
+        store_credit=current.tenders.store_credit,
+        use_store_credit=contents.use_store_credit,
         fingerprint=fingerprint(current, quote, point),
     )
 
@@ -124,7 +136,7 @@ def _lines(current: CurrentCart, quote: Quote) -> list[CartLine]:
                 id=line.id,
                 sku=line.sku,
                 title=shown.title if shown else line.title,
-                slug=shown.slug if shown else None,
+                slug=(shown and shown.slug) or None,
                 options=shelved.variant.options if shelved else {},
                 image=shown.variant.image or shown.image if shown else None,
                 quantity=line.quantity,
@@ -138,6 +150,7 @@ def _lines(current: CurrentCart, quote: Quote) -> list[CartLine]:
                 problem=short.reason if short else None,
                 available=short.available if short else None,
                 max_per_order=shown.variant.max_per_order if shown else None,
+                gifts=line.gifts,
             )
         )
     return lines

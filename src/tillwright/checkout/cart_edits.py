@@ -17,13 +17,20 @@ from tillwright.runtime.validation import Changes, PatchOf
 from tillwright.values.fields import MAX_QUANTITY, Limits
 
 _MAX_TRIES = 5
+_OPEN_ON_A_DRAFT = {"name", "shipping_address", "billing_address", "shipping_method", "pickup_point", "note"}
 
 
 def update(
     ctx: Context, cart_id: str, changes: Annotated[Changes, PatchOf(CartDetails)], *, customer_id: str | None = None
 ) -> Cart:
     """Sets the cart's contact and delivery; null clears a field. A change to either ends its open checkout."""
-    return _edit(ctx, cart_id, customer_id, lambda tx, cart: details.change(ctx, tx, cart, changes))
+
+    def change(tx: Tx, cart: StoredCart) -> CurrentCart:
+        if changes.keys() - _OPEN_ON_A_DRAFT - (set() if cart.contents.email else {"email"}):
+            cart.require_shoppers_own()
+        return details.change(ctx, tx, cart, changes)
+
+    return edit(ctx, cart_id, customer_id, change)
 
 
 def update_line(
@@ -35,7 +42,7 @@ def update_line(
     customer_id: str | None = None,
 ) -> Cart:
     """Sets a line's quantity; 0 removes it. Leaving fewer than the open checkout holds ends that checkout."""
-    return _edit(ctx, cart_id, customer_id, lambda tx, cart: lines.set_quantity(ctx, tx, cart, line_id, quantity))
+    return edit(ctx, cart_id, customer_id, lambda tx, cart: lines.set_quantity(ctx, tx, cart, line_id, quantity))
 
 
 def remove_line(ctx: Context, cart_id: str, line_id: str, *, customer_id: str | None = None) -> Cart:
@@ -43,14 +50,14 @@ def remove_line(ctx: Context, cart_id: str, line_id: str, *, customer_id: str | 
     return update_line(ctx, cart_id, line_id, 0, customer_id=customer_id)
 
 
-def _edit(ctx: Context, cart_id: str, customer_id: str | None, change: Callable[[Tx, StoredCart], CurrentCart]) -> Cart:
+def edit(ctx: Context, cart_id: str, customer_id: str | None, change: Callable[[Tx, StoredCart], CurrentCart]) -> Cart:
     """`change` alters the cart only in memory."""
     for _ in range(_MAX_TRIES):
         with ctx.write() as tx:
             cart = stored_cart.require(tx, cart_id, customer_id, lock=True)
-            before = cart.contents.contact_and_delivery()
+            before = cart.contents.checkout_depends_on()
             current = change(tx, cart)
-            redirected = cart.contents.contact_and_delivery() != before
+            redirected = cart.contents.checkout_depends_on() != before
             outdated = [each for each in records.open_for(tx, cart) if redirected or _holds_more(each, cart)]
             if not outdated:
                 stored_cart.save(tx, cart)

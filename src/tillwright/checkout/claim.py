@@ -1,4 +1,4 @@
-"""Freezes agreed terms into a checkout, and claims its stock and coupon uses."""
+"""Freezes agreed terms into a checkout, and claims its stock, coupon uses and share of each gift card."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,7 +9,8 @@ from tillwright.carts import stored_cart
 from tillwright.carts.current import CurrentCart
 from tillwright.checkout import complete, records, timing
 from tillwright.checkout.records import Claims, StoredCheckout
-from tillwright.errors import CouponUnavailable, OutOfStock
+from tillwright.errors import CouponUnavailable, GiftCardUnavailable, OutOfStock
+from tillwright.gift_cards import ledger
 from tillwright.inventory import levels, movements
 from tillwright.inventory.locations import MAIN
 from tillwright.inventory.movements import NewMovement
@@ -57,8 +58,8 @@ def claim(
     checkout = StoredCheckout(
         id=unguessable_id("chk"),
         cart_id=cart.id,
-        customer_id=cart.customer_id,
-        client=client if agreed.payment_method else None,
+        customer_id=cart.buyer_id,
+        client=client if agreed.to_pay else None,
         state="open",
         created_at=tx.now,
         expires_at=tx.now + timing.HOLD,
@@ -69,15 +70,22 @@ def claim(
     events.record(tx, "checkout.started", checkout.id, total=agreed.quote.totals.total, currency=cart.currency)
     once.remember(tx, checkout.id)
     more_to_do = False
+    try:
+        ledger.apply(tx, checkout.card_entries("hold"))
+    except GiftCardUnavailable as error:
+        raise _Overtaken from error
     if has_page:
         back = profile.storefront_url(ctx, current.shop)
-        success_url = f"{back}/cart/success?checkout={checkout.id}"
-        checkout.request = SessionRequest(success_url, f"{back}/cart", tx.now + timing.SESSION)
+        page, after = (f"/drafts/{cart.id}",) * 2 if cart.contents.draft else ("/cart", "/cart/success")
+        checkout.request = SessionRequest(
+            f"{back}{after}?checkout={checkout.id}", f"{back}{page}", tx.now + timing.SESSION
+        )
         checkout.check_at = checkout.expires_at
         cart.open_checkouts = (checkout.id,)
     else:  # no payment page to wait for, so the stock goes straight to the order
         checkout.state, checkout.ended_at, checkout.order_id = "completed", tx.now, new_order_id()
-        more_to_do = complete.place_order(ctx, tx, checkout, cart, checkout.order_id)
+        ledger.apply(tx, checkout.card_entries("release"))
+        more_to_do = complete.place_order(ctx, tx, checkout, cart, checkout.order_id, cards=agreed.gift_cards)
     records.insert(tx, checkout)
     stored_cart.save(tx, cart)
     try:  # last, because other buyers wait on these rows until commit

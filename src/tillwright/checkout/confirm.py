@@ -51,7 +51,7 @@ def act_on(ctx: Context, provider: Provider, prompt: Prompt) -> bool:
     session = provider.session(prompt.session_id)
     if checkout and (checkout.terms.payment_method, checkout.session_id) == (provider.name, session.id):
         release.conclude(ctx, checkout, session)
-    elif session.paid:
+    elif session.paid and payment.refresh(ctx, provider, Prompt(payment=session.paid.reference)) is None:
         advice = f"See {provider.label}'s dashboard."
         message = f"Payment {session.paid.reference} belongs to no checkout of this shop. {advice}"
         with ctx.write() as tx:

@@ -1,16 +1,18 @@
 """The record of a checkout."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import Index, Integer, Table, Text
+from sqlalchemy import Boolean, Index, Integer, Table, Text, bindparam, false, select
 
 from tillwright.carts import stored_cart
 from tillwright.carts.stored_cart import StoredCart
 from tillwright.checkout import timing
 from tillwright.errors import NotFound
+from tillwright.gift_cards.ledger import NewEntry
 from tillwright.inventory.movements import NewMovement
 from tillwright.inventory.placement import Placed
 from tillwright.orders import access
@@ -21,7 +23,8 @@ from tillwright.payments.provider import Provider, SessionRequest
 from tillwright.pricing import Totals
 from tillwright.promotions.slots import Shopper
 from tillwright.runtime.context import Context
-from tillwright.runtime.db import Tx
+from tillwright.runtime.db import Tx, idempotency
+from tillwright.runtime.db.idempotency import Once
 from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata, present
 from tillwright.values.fields import Instant
 
@@ -40,6 +43,7 @@ class Claims(Struct, frozen=True):
 class StoredCheckout(Struct, kw_only=True):
     id: str
     cart_id: str
+    pays_order: bool = False  # for a payment link, whose `cart_id` is its order's id
     customer_id: str | None
     client: str | None  # until it is paid for, to limit what one client takes
     state: CheckoutState
@@ -63,6 +67,17 @@ class StoredCheckout(Struct, kw_only=True):
 
     def provider(self, ctx: Context) -> Provider:
         return registry.require(ctx, self.terms.payment_method)
+
+    def ran_out(self, now: datetime) -> bool:
+        """Whether its payment page has closed, or has too little time left for its provider to open it."""
+        if self.request is None:
+            return False
+        closes = self.request.expires_at
+        return now >= (closes if self.session_id else closes - timing.PAYMENT_WINDOW)
+
+    def card_entries(self, kind: Literal["hold", "release"]) -> list[NewEntry]:
+        sign = -1 if kind == "hold" else 1
+        return [NewEntry(share.id, kind, sign * share.amount, self.id) for share in self.terms.gift_cards]
 
     def releases(self) -> list[NewMovement]:
         """The movements that end its hold."""
@@ -91,6 +106,7 @@ checkouts = Table(
     column("contact", Json(Contact)),
     column("terms", Json(Terms)),
     column("accepts", Integer, server_default="0"),
+    column("pays_order", Boolean, server_default=false()),
     Index(None, "cart_id", "created_at"),
     Index(None, "state", "expires_at"),
     present("checkouts", "client"),
@@ -98,12 +114,15 @@ checkouts = Table(
     present("checkouts", "check_at"),
 )
 
+_OPEN = select(checkouts.c.id).where(checkouts.c.cart_id == bindparam("order"), checkouts.c.state == "open")
+
 
 class Checkout(Struct, frozen=True):
     id: str
     state: CheckoutState
     currency: str
     totals: Totals
+    to_pay: int  # by its payment method, after gift cards
     payment_method: str | None
     payment_url: str | None
     expires_at: Instant
@@ -119,6 +138,7 @@ def view(ctx: Context, checkout: StoredCheckout, customer_id: str | None) -> Che
         checkout.state,
         quote.currency,
         quote.totals,
+        checkout.terms.to_pay,
         method,
         url,
         checkout.expires_at,
@@ -146,6 +166,22 @@ def find(tx: Tx, checkout_id: str, *, lock: bool = False) -> StoredCheckout | No
 
 def open_for(tx: Tx, cart: StoredCart) -> list[StoredCheckout]:
     return [found for checkout_id in cart.open_checkouts if (found := find(tx, checkout_id))]
+
+
+def open_for_order(tx: Tx, order_id: str) -> list[StoredCheckout]:
+    return [found for checkout_id in tx.scalars(_OPEN, order=order_id) if (found := find(tx, checkout_id))]
+
+
+def first_result(tx: Tx, once: Once) -> StoredCheckout | None:
+    """A start that died before it had a payment page, and can no longer get one, is no result."""
+    if (known := once.recall(tx)) is None:
+        return None
+    if (checkout := find(tx, known)) is None:
+        raise NotFound("The checkout this idempotency key started has ended and been removed.")
+    if checkout.session_id is None and checkout.ran_out(tx.now):
+        idempotency.forget(tx, once.scope, known)
+        return None
+    return checkout
 
 
 def end_soon(tx: Tx, checkout_ids: Iterable[str]) -> None:

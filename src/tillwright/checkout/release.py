@@ -7,6 +7,7 @@ from tillwright import alerts
 from tillwright.checkout import complete, records, timing
 from tillwright.checkout.records import Checkout, StoredCheckout, checkouts
 from tillwright.errors import Conflict, ProviderUnavailable
+from tillwright.gift_cards import ledger
 from tillwright.inventory import movements
 from tillwright.payments.provider import Session
 from tillwright.promotions import slots
@@ -98,7 +99,10 @@ def release(ctx: Context, seen: StoredCheckout, *, confirmed: bool = True) -> St
             return checkout
         state = _ending(tx, checkout)
         records.end(tx, checkout, cart, state=state, ended_at=min(tx.now, checkout.expires_at), check_at=check_at)
+        if checkout.pays_order:
+            return checkout
         events.record(tx, f"checkout.{state}", checkout.id)
+        ledger.apply(tx, checkout.card_entries("release"))
         movements.apply(tx, checkout.releases())
         slots.release(tx, checkout.id)
     return checkout

@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from tillwright.checkout import records, release, timing
+from tillwright.checkout import records, release, terms, timing
 from tillwright.checkout.records import StoredCheckout, checkouts
 from tillwright.errors import ProviderUnavailable
 from tillwright.payments.provider import Provider, ProviderBusy, ProviderRefused, Session
@@ -39,6 +39,8 @@ def open_session(ctx: Context, checkout: StoredCheckout) -> StoredCheckout:
 def _create(ctx: Context, checkout: StoredCheckout) -> Session:
     assert checkout.request is not None
     quote, contact, provider = checkout.terms.quote, checkout.contact, checkout.provider(ctx)
+    if checkout.terms.gift_cards:
+        quote = terms.summary(quote.currency, "Your order, after gift cards", checkout.terms.to_pay)
     session = provider.create_session(checkout.id, checkout.request, quote, contact.email, contact.shipping_address)
     if (session.total, session.currency) != (quote.totals.total, quote.currency):
         _discard(provider, session)

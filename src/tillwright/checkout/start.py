@@ -9,15 +9,16 @@ from msgspec.structs import replace
 from tillwright import profile
 from tillwright.carts import lines, stored_cart
 from tillwright.carts.current import gather
-from tillwright.checkout import claim, complete, expiry, limits, records, release, session, terms, timing, unpaid
+from tillwright.checkout import claim, complete, expiry, limits, records, release, session, terms, unpaid
 from tillwright.checkout.records import Checkout, StoredCheckout
 from tillwright.checkout.terms import Accepted, IfShort
-from tillwright.errors import Conflict, NotFound, Unavailable
+from tillwright.errors import Conflict, Unavailable
 from tillwright.orders.snapshot import Contact, Terms
 from tillwright.payments import registry
+from tillwright.payments.manual import MANUAL
 from tillwright.pricing.pipeline import AskedOnce
 from tillwright.runtime.context import Context
-from tillwright.runtime.db import Tx, idempotency
+from tillwright.runtime.db import Tx
 from tillwright.runtime.db.idempotency import Once
 from tillwright.runtime.throttle import client_key
 from tillwright.values.fields import Currency, IdempotencyKey, Label, Total
@@ -34,6 +35,7 @@ class _Attempt:
     method: str | None
     once: Once
     may_end_holds: bool = True
+    by_staff: bool = False
 
 
 class _Try(Struct, frozen=True):
@@ -66,8 +68,6 @@ def start(
     request = (expected_total, expected_currency, payment_method, if_short, *filter(None, [expected_fingerprint]))
     accepted = Accepted(expected_total, expected_currency, expected_fingerprint, if_short)
     once = Once(f"checkout:{cart_id}", idempotency_key, request)
-    if ctx.tax_provider:
-        ctx = dataclasses.replace(ctx, tax_provider=AskedOnce(ctx.tax_provider))
     try:
         checkout = _try_until_settled(ctx, _Attempt(cart_id, customer_id, holder, accepted, payment_method, once))
     except Conflict as refusal:
@@ -76,7 +76,16 @@ def start(
     return records.view(ctx, session.open_session(ctx, checkout), customer_id)
 
 
+def place_unpaid(ctx: Context, draft_id: str, total: int, fingerprint: str | None) -> StoredCheckout:
+    """For staff, whether or not shoppers may pay later. A draft is ordered once, so it needs no key."""
+    once = Once(f"checkout:{draft_id}", f"placed {total} {fingerprint}", None)
+    accepted = Accepted(total, None, fingerprint, "ask")
+    return _try_until_settled(ctx, _Attempt(draft_id, None, None, accepted, MANUAL, once, by_staff=True))
+
+
 def _try_until_settled(ctx: Context, attempt: _Attempt) -> StoredCheckout:
+    if ctx.tax_provider:
+        ctx = dataclasses.replace(ctx, tax_provider=AskedOnce(ctx.tax_provider))
     for _ in range(_MAX_TRIES):
         if ctx.tax_provider:  # it may use the network, so it is asked before the cart is locked
             lines.get(ctx, attempt.cart_id, customer_id=attempt.customer_id)
@@ -96,16 +105,17 @@ def _try(ctx: Context, tx: Tx, attempt: _Attempt) -> _Try:
     if attempt.client:
         tx.lock(f"client:{attempt.client}")
     cart = stored_cart.require(tx, attempt.cart_id, attempt.customer_id, lock=True)
-    if repeated := _first_result(tx, attempt.once):
+    if repeated := records.first_result(tx, attempt.once):
         if repeated.state in ("abandoned", "expired"):  # it may have given way to one that was then paid
             terms.check_not_ordered(cart, attempt.accepted)
         return _Try(repeated)
-    provider = registry.choose(ctx, profile.current(tx), attempt.method)
+    provider = ctx.providers[MANUAL] if attempt.by_staff else registry.choose(ctx, profile.current(tx), attempt.method)
     previous = records.open_for(tx, cart)
-    if stale := [p for p in previous if _ran_out(tx, p)]:
+    if stale := [p for p in previous if p.ran_out(tx.now)]:
         return _Try(outdated=stale)
     recent = limits.attempts(tx, cart.id)
-    limits.check_cooldown(tx, recent)
+    if not attempt.by_staff:
+        limits.check_cooldown(tx, recent)
 
     current = gather(ctx, tx, cart)
     if attempt.may_end_holds and (expired := expiry.holding(tx, current.shortages, current.promotions.blocked)):
@@ -114,7 +124,7 @@ def _try(ctx: Context, tx: Tx, attempt: _Attempt) -> _Try:
     if len(previous) == 1 and _same(previous[0], agreed, contact):
         attempt.once.remember(tx, previous[0].id)
         return _Try(previous[0])
-    has_page = agreed.payment_method is not None and provider.capabilities.payment_page
+    has_page = agreed.to_pay > 0 and provider.capabilities.payment_page
     if has_page:
         limits.check_pace(tx, recent)
     if previous:
@@ -125,26 +135,6 @@ def _try(ctx: Context, tx: Tx, attempt: _Attempt) -> _Try:
         if refusal := unpaid.refusal(tx, current, agreed, attempt.client, has_page=has_page):
             return _Try(refusal=refusal)
     return _Try(*claim.claim(ctx, tx, current, agreed, contact, attempt.once, attempt.client, has_page=has_page))
-
-
-def _first_result(tx: Tx, once: Once) -> StoredCheckout | None:
-    """A start that died before it had a payment page, and can no longer get one, is no result."""
-    if (known := once.recall(tx)) is None:
-        return None
-    if (checkout := records.find(tx, known)) is None:
-        raise NotFound("The checkout this idempotency key started has ended and been removed.")
-    if checkout.session_id is None and _ran_out(tx, checkout):
-        idempotency.forget(tx, once.scope, known)
-        return None
-    return checkout
-
-
-def _ran_out(tx: Tx, checkout: StoredCheckout) -> bool:
-    """Whether its payment page has closed, or has too little time left for its provider to open it."""
-    if checkout.request is None:
-        return False
-    closes = checkout.request.expires_at
-    return tx.now >= (closes if checkout.session_id else closes - timing.PAYMENT_WINDOW)
 
 
 def _same(previous: StoredCheckout, agreed: Terms, contact: Contact) -> bool:

@@ -9,10 +9,19 @@ from tillwright.carts.current import CurrentCart
 from tillwright.carts.offers import OfferedQuote
 from tillwright.carts.stored_cart import StoredCart
 from tillwright.carts.views import why_not
-from tillwright.errors import CartChanged, Conflict, CouponUnavailable, InvalidInput, OutOfStock, PriceChanged
-from tillwright.orders.snapshot import Contact, Terms
+from tillwright.errors import (
+    CartChanged,
+    Conflict,
+    CouponUnavailable,
+    GiftCardUnavailable,
+    InvalidInput,
+    OutOfStock,
+    PriceChanged,
+)
+from tillwright.orders.snapshot import CardShare, Contact, Terms
+from tillwright.payments.gift_card import GIFT_CARD
 from tillwright.payments.provider import Provider
-from tillwright.pricing import Item, Quote
+from tillwright.pricing import Item, Quote, QuoteLine
 from tillwright.values.fields import MAX_TOTAL
 from tillwright.values.money import format_money
 
@@ -30,6 +39,8 @@ class Accepted(Struct, frozen=True):
 
 def check_not_ordered(cart: StoredCart, accepted: Accepted) -> None:
     last_round, order_id = cart.contents.last_order or (None, None)
+    if order_id and cart.contents.draft:
+        raise Conflict("This has already been ordered.", code="already_paid", order_id=order_id)
     if accepted.fingerprint and offers.round_of(accepted.fingerprint) == last_round:
         raise Conflict("This cart has been ordered since you saw it.", code="already_paid", order_id=order_id)
 
@@ -41,11 +52,14 @@ def agree(current: CurrentCart, provider: Provider, accepted: Accepted) -> tuple
     items = current.items(reduced=True)
     contact = _contact(current, items)
     quote, point = current.priced(items)
-    _check_accepted(current, offers.offered(current, quote, point), accepted)
-    _check_amount(quote, provider)
-    destination = current.destination(items, point)
-    paying = provider.name if quote.totals.total else None
-    return Terms(quote, paying, current.shop.capture, point, destination.country, destination.region), contact
+    _check_accepted(current, offer := offers.offered(current, quote, point), accepted)
+    if max(quote.totals.subtotal, quote.totals.total) > MAX_TOTAL:
+        raise _too_large()
+    check_amount(offer.to_pay, quote.currency, provider)
+    place = current.destination(items, point)
+    shares = tuple(CardShare(card.id, card.ending, card.amount) for card in offer.gift_cards if card.amount)
+    paying = provider.name if offer.to_pay else GIFT_CARD if shares else None
+    return Terms(quote, paying, current.shop.capture, point, place.country, place.region, gift_cards=shares), contact
 
 
 def _check_accepted(current: CurrentCart, offer: OfferedQuote, accepted: Accepted) -> None:
@@ -61,6 +75,9 @@ def _check_accepted(current: CurrentCart, offer: OfferedQuote, accepted: Accepte
         raise CartChanged("The cart has changed since you saw it. Check it again.", quote=offer, changed=changed)
     if not shortages and total != accepted.total:
         raise _total_differs(current, offer, accepted.total)
+    for card in offer.gift_cards if accepted.fingerprint is None else ():  # with one, the shopper has seen why
+        if card.message:
+            raise GiftCardUnavailable(card.message, card_id=card.id, reason=card.reason, quote=offer)
 
 
 def _was_seen(current: CurrentCart, offer: OfferedQuote, seen: str) -> bool:
@@ -87,7 +104,7 @@ def _contact(current: CurrentCart, items: tuple[Item, ...]) -> Contact:
             raise InvalidInput(message, code="shipping_method_required", field="shipping_method")
     billed = contents.billing_address or (None if address else contents.shipping_address)
     name = None if address else contents.name if billed else current.name
-    return Contact(current.email, address, billed, contents.note, contents.metadata, name)
+    return Contact(current.email, address, billed, contents.note, contents.metadata, name, contents.gifts())
 
 
 def _total_differs(current: CurrentCart, quote: OfferedQuote, expected_total: int) -> Conflict:
@@ -99,10 +116,19 @@ def _total_differs(current: CurrentCart, quote: OfferedQuote, expected_total: in
     return PriceChanged(f"The total is now {total}.", quote=quote)
 
 
-def _check_amount(quote: Quote, provider: Provider) -> None:
-    total, currency = quote.totals.total, quote.currency
-    if max(quote.totals.subtotal, total) > MAX_TOTAL or total > provider.maximum(currency):
-        raise Conflict("The total is too large to be paid at once.", code="amount_too_large")
+def summary(currency: str, title: str, amount: int) -> Quote:
+    """For a payment page that takes only part of an order, and so cannot list its goods."""
+    line = QuoteLine("payment", title, {}, None, 1, amount, "regular", False, "", False, amount, 0, 0, amount)
+    return Quote(currency).with_lines((line,))
+
+
+def _too_large() -> Conflict:
+    return Conflict("The total is too large to be paid at once.", code="amount_too_large")
+
+
+def check_amount(total: int, currency: str, provider: Provider) -> None:
+    if total > min(MAX_TOTAL, provider.maximum(currency)):
+        raise _too_large()
     if 0 < total < (minimum := provider.minimum(currency)):
         message = f"Online payments must be at least {format_money(minimum, currency)}."
         raise Conflict(message, code="amount_too_small", minimum=minimum)

@@ -36,7 +36,7 @@ FORGET_CLIENTS = (
 def refusal(tx: Tx, current: CurrentCart, agreed: Terms, client: str, *, has_page: bool) -> Conflict | None:
     """Alerts staff if it refuses, so the caller commits before raising. The caller holds the client's lock."""
     shop = current.shop
-    if agreed.payment_method is None or current.customer_group in shop.trusted_groups:
+    if not agreed.to_pay or current.customer_group in shop.trusted_groups:
         return None
     unpaid = tx.all(_UNPAID, client=client)
     if not has_page and sum(row.number is not None for row in unpaid) >= MAX_UNPAID_ORDERS:

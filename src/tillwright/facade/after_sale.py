@@ -1,6 +1,8 @@
 """What staff do with orders."""
 
-from tillwright.after_sale import address, cancel, explain, failed_refunds, payment, refund, review, ship, views
+from tillwright.after_sale import address, cancel, explain, failed_refunds, notes, payment, refund, review, ship, views
+from tillwright.after_sale.edits import edit as edits
+from tillwright.after_sale.returns import exchange as exchanges
 from tillwright.after_sale.returns import outcomes, requests
 from tillwright.facade.binding import Group, UseCase
 from tillwright.orders import search
@@ -18,6 +20,11 @@ class Orders(Group):
     resolve_review = UseCase(review.resolve)
     correct_address = UseCase(address.correct)
     mark_ready = UseCase(ship.mark_order_ready)
+    add_note = UseCase(notes.add)
+    remove_note = UseCase(notes.remove)
+    preview_edit = UseCase(edits.preview)
+    edit = UseCase(edits.create)
+    get_edit = UseCase(views.get_edit)
 
 
 class Shipments(Group):
@@ -45,7 +52,8 @@ class Returns(Group):
     inspect = UseCase(outcomes.inspect)
     preview_refund = UseCase(outcomes.preview_refund)
     refund = UseCase(outcomes.refund)
-    exchange = UseCase(outcomes.exchange)
+    preview_exchange = UseCase(exchanges.preview)
+    exchange = UseCase(exchanges.exchange)
     preview_unannounced = UseCase(outcomes.preview_unannounced)
     receive_unannounced = UseCase(outcomes.receive_unannounced)
 

@@ -4,6 +4,8 @@ from contextlib import AbstractContextManager
 
 from tillwright import alerts
 from tillwright.after_sale import payment, transaction
+from tillwright.after_sale.edits import lapse
+from tillwright.checkout import payment_link
 from tillwright.facade import notifying, reporting
 from tillwright.facade.binding import Group, UseCase
 from tillwright.jobs import reconcile, schedule
@@ -36,6 +38,7 @@ class Jobs(Group):
         handlers = {
             transaction.SETTLE_TASK: transaction.run_task,
             payment.DESCRIBE_TASK: payment.describe,
+            lapse.TASK: payment_link.end_unpaid_addition,
             reconcile.RECHECK_TASK: reconcile.recheck,
             **notifying.HANDLERS,
         }

@@ -1,11 +1,11 @@
 """What shoppers do."""
 
 from tillwright.accounts import account, recovery, sessions
-from tillwright.after_sale import views
+from tillwright.after_sale import address, cancel, views
 from tillwright.after_sale.returns import requests
 from tillwright.carts import coupons, details, lines
 from tillwright.catalog import browse, collections
-from tillwright.checkout import cart_edits, confirm, preview, records, release, start
+from tillwright.checkout import cart_cards, cart_edits, confirm, payment_link, preview, records, release, start
 from tillwright.facade.binding import Group, UseCase
 from tillwright.gift_cards import balances
 from tillwright.payments import registry
@@ -18,6 +18,8 @@ class Store(Group):
     gift_card_balance = UseCase(balances.check)
     order = UseCase(views.for_shopper)
     request_return = UseCase(requests.request_as_shopper)
+    cancel_order = UseCase(cancel.cancel_as_shopper)
+    correct_address = UseCase(address.correct_as_shopper)
 
 
 class Carts(Group):
@@ -28,6 +30,8 @@ class Carts(Group):
     remove_line = UseCase(cart_edits.remove_line)
     apply_coupon = UseCase(coupons.apply_coupon)
     remove_coupon = UseCase(coupons.remove_coupon)
+    apply_gift_card = UseCase(cart_cards.apply_gift_card)
+    remove_gift_card = UseCase(cart_cards.remove_gift_card)
     update = UseCase(cart_edits.update)
     shipping_methods = UseCase(details.shipping_methods)
 
@@ -36,6 +40,7 @@ class Checkouts(Group):
     payment_methods = UseCase(registry.available)
     preview = UseCase(preview.preview)
     start = UseCase(start.start)
+    pay_order = UseCase(payment_link.start)
     get = UseCase(records.get)
     abandon = UseCase(release.abandon)
     handle_webhook = UseCase(confirm.handle_webhook, check=False)

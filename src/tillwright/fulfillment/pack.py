@@ -53,6 +53,12 @@ def require_same_products(tx: Tx, history: History, skus: Iterable[str]) -> None
             raise Conflict(message, code="sku_reused", sku=sku)
 
 
+def counted_skus(tx: Tx, history: History, tracked_today: Iterable[str]) -> set[str]:
+    """Those whose stock this order counts. One that it has had keeps the tracking it had then."""
+    known = {sku for _, _, sku in history.units()}
+    return {*shipments.unpacked_commitments(tx, history.id), *(sku for sku in tracked_today if sku not in known)}
+
+
 def find_stock(
     tx: Tx,
     history: History,

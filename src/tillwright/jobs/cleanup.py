@@ -41,7 +41,9 @@ def clean_up(ctx: Context) -> None:
 def expire_carts(ctx: Context) -> None:
     now, c = ctx.clock(), carts.c
     old = c.customer_id.is_(None) | (c.active_at < now - CUSTOMER_CART_KEPT)
-    delete_in_batches(ctx, carts, c.active_at < now - GUEST_CART_KEPT, old, c.open_checkouts == ())
+    delete_in_batches(
+        ctx, carts, c.active_at < now - GUEST_CART_KEPT, old, c.open_checkouts == (), c.draft.is_distinct_from("open")
+    )
     with ctx.write() as tx:
         tx.run(unpaid.FORGET_CLIENTS)
     delete_in_batches(ctx, previewed_files, previewed_files.c.expires_at < now)  # daily: they may list customers

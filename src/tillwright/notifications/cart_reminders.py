@@ -38,6 +38,7 @@ _addressed = carts.outerjoin(customers, customers.c.id == _c.customer_id)
 _WENT_IDLE = select(_c.id).where(
     _c.active_at >= bindparam("start"),
     _c.active_at <= bindparam("end"),
+    _c.draft.is_(None),
     _c.email.is_not(None) | _c.customer_id.is_not(None),
 )
 _ordered_since = exists().where(

@@ -12,7 +12,7 @@ from tillwright.after_sale.returns import records as returns
 from tillwright.after_sale.returns.records import StoredReturn
 from tillwright.after_sale.returns.views import Return, UnitOutcome, as_return
 from tillwright.after_sale.views import Refund
-from tillwright.billing import mark_paid
+from tillwright.billing import awaiting
 from tillwright.fulfillment import shipments
 from tillwright.fulfillment.shipments import Shipment
 from tillwright.inventory import locations
@@ -169,14 +169,14 @@ class OrderNews:
             return "settled"
         if history.balance.is_secured:
             return "reserved"
-        if mark_paid.awaited(history):
+        if awaiting.from_staff(history):
             return "awaited"
         return "processing" if any(payment.state == "pending" for payment in history.payments) else "lapsed"
 
     @property
     def is_paid_by_hand(self) -> bool:
         """Whether the shop's own payment instructions apply."""
-        awaited = mark_paid.awaited(self.history)
+        awaited = awaiting.from_staff(self.history)
         return awaited is not None and awaited.method == MANUAL
 
     @property

@@ -53,6 +53,10 @@ def for_review(reason: ReviewReason | str) -> str:
         return f"It was paid after its hold ended, and {reason.subject} is {reason.quantity} short."
     if reason.code == "test_payment":
         return f"It was paid in {reason.subject}'s test mode, so no money stands behind it."
+    if reason.code == "test_payment_by_link":
+        return "Its payment link was paid in test mode, so no money stands behind that payment."
+    if reason.code == "card_short":
+        return "It was paid after its hold ended, and a gift card could no longer pay its share."
     if reason.code == "paid_twice":
         return f"Its cart was also paid for as order {reason.subject}, so the shopper may have paid twice."
     if reason.code == "refunded_outside":

@@ -43,6 +43,8 @@ class CreditedUnits(Struct, frozen=True):
     quantity: int
     where: Whereabouts
     return_id: str | None = None
+    card_id: str | None = None  # for a gift card that had been issued
+    voided: int = 0  # what was left on it, which is all that it is worth
 
 
 class CreditLine(Struct, frozen=True):
@@ -82,6 +84,8 @@ class StoredRefund(Struct, frozen=True):
     amount: int
     reason: str
     created_at: Instant
+    card_id: str | None = None  # the store credit that it is paid to, and not back
+    payment_id: str | None = None  # that staff chose to pay it back to
 
 
 class Amendment(Struct, frozen=True):

@@ -3,12 +3,21 @@
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import astuple
 
+from tillwright.gift_cards.types import Gift
 from tillwright.pricing import Quote, QuoteLine
 from tillwright.shipping import PickupPoint
 from tillwright.values.addresses import Address
 from tillwright.values.fields import Instant
+
+
+class CardShare(Struct, frozen=True):
+    """What one gift card, or store credit, pays of an order."""
+
+    id: str
+    ending: str | None  # of its code; a customer's store credit may have none
+    amount: int
 
 
 class Terms(Struct, frozen=True):
@@ -21,6 +30,12 @@ class Terms(Struct, frozen=True):
     country: str  # whose tax was charged
     region: str
     version: int = 1
+    gift_cards: tuple[CardShare, ...] = ()
+
+    @property
+    def to_pay(self) -> int:
+        """By its payment method."""
+        return self.quote.totals.total - sum(share.amount for share in self.gift_cards)
 
 
 class Contact(Struct, frozen=True):
@@ -30,13 +45,14 @@ class Contact(Struct, frozen=True):
     note: str | None = None
     metadata: dict[str, str] = {}
     name: str | None = None  # who it is for, where no address says
+    gifts: dict[str, tuple[Gift, ...]] = {}  # by line, whom each of its gift cards is for
 
 
-HoldCode = Literal["refunded_outside", "charged_back"]
+HoldCode = Literal["refunded_outside", "charged_back", "test_payment_by_link"]
 
 
 class ReviewReason(Struct, frozen=True):
-    code: Literal["paid_late", "paid_twice", "promotion_over_limit", "test_payment", HoldCode]
+    code: Literal["paid_late", "paid_twice", "promotion_over_limit", "test_payment", "card_short", HoldCode]
     subject: str = ""  # the SKU, the promotion's name, the provider's, or the other order's number
     quantity: int = 0
 
@@ -52,7 +68,7 @@ class RevisedTerms(Struct, frozen=True):
     pickup: PickupPoint | None  # of that method
     country: str  # whose tax was charged
     region: str
-    swaps: dict[str, str] = {}  # an added SKU that keeps the worth of removed units: their line
+    swaps: dict[str, str] = {}  # an added line that keeps the worth of removed units: their line
 
 
 class Revision(Struct, frozen=True):
@@ -75,10 +91,11 @@ class Line(QuoteLine, frozen=True, kw_only=True):
     revision: str | None  # the one that added it
 
 
+def line_id(revision: str, position: int) -> str:
+    return f"{revision}.{position}"
+
+
 def lines_of(quote: Quote, revision: str | None = None) -> dict[str, Line]:
-    """By id, oldest first. A quote has each SKU once, so that is the id of a line that the order was placed with."""
-    ids = [f"{revision}.{n}" if revision else line.sku for n, line in enumerate(quote.lines, 1)]
-    return {
-        line_id: Line(**asdict(line), id=line_id, revision=revision)
-        for line_id, line in zip(ids, quote.lines, strict=True)
-    }
+    """By id, which is what its quote shares adjustments out by. An order as placed has each SKU once, as its id."""
+    ids = (line_id(revision, n) if revision else line.sku for n, line in enumerate(quote.lines, 1))
+    return {key: Line(*astuple(line), id=key, revision=revision) for key, line in zip(ids, quote.lines, strict=True)}

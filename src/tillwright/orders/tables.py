@@ -116,6 +116,8 @@ refunds = Table(
     column("amount", BigInteger),
     column("reason", Text),
     column("created_at", Moment),
+    column("card_id", Key, nullable=True),
+    column("payment_id", Key, nullable=True),
     CheckConstraint("amount > 0", name="amount_positive"),
 )
 

@@ -8,6 +8,7 @@ from tillwright.orders import units
 from tillwright.orders.balance import Money
 from tillwright.orders.history import History
 from tillwright.orders.records import State
+from tillwright.orders.snapshot import CardShare
 from tillwright.pricing import Adjustment, ShippingCharge, Totals
 from tillwright.shipping import PickupPoint
 from tillwright.values.addresses import Address
@@ -34,6 +35,7 @@ class OrderLine(Struct, frozen=True):
     tax: int
     total: int
     requires_shipping: bool
+    gift_card: bool
     units: dict[str, int]  # where they are: open, packed, shipped, lost, written_off, returning, returned, canceled
     credited: int
     exchanged_for: list[Replacement]
@@ -56,6 +58,7 @@ class Order(Struct, frozen=True, kw_only=True):
     totals: Totals  # as placed
     money: Money
     payment_method: str | None
+    gift_cards: tuple[CardShare, ...]  # that it was placed with
     shipping: ShippingCharge | None
     shipping_address: Address | None
     billing_address: Address | None
@@ -96,6 +99,7 @@ def view(history: History) -> Order:
                 tax=line.tax,
                 total=line.total,
                 requires_shipping=line.requires_shipping,
+                gift_card=line.gift_card,
                 units=dict(where[line.id]),
                 credited=credited[line.id],
                 exchanged_for=[
@@ -111,6 +115,7 @@ def view(history: History) -> Order:
         totals=quote.totals,
         money=history.balance.money,
         payment_method=history.terms.payment_method,
+        gift_cards=history.terms.gift_cards,
         shipping=history.shipping,
         shipping_address=history.shipping_address,
         billing_address=contact.billing_address,

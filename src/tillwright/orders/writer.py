@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from tillwright import alerts
+from tillwright.gift_cards.ledger import NewEntry
 from tillwright.inventory.movements import Kind, NewMovement
 from tillwright.orders import reasons, tables
 from tillwright.orders.history import History
@@ -32,6 +33,7 @@ class Writer:
     tx: Tx
     history: History
     stock: list[NewMovement] = field(default_factory=list)  # applied together at the end, in lock order
+    cards: list[NewEntry] = field(default_factory=list)  # likewise, just before
 
     def provider(self, payment: Payment) -> Provider:
         return registry.require(self.ctx, payment.method)
@@ -82,9 +84,12 @@ class Writer:
     def hold_if_unsent(self, why: HoldCode) -> None:
         """Money has gone back outside the shop, so staff decide whether its goods are still to go."""
         if self.history.within("open", "packed", "lost"):
-            self.amend("hold", why)
-            self.event("order.held", reason=why)
-            self.alert("needs_review", reasons.for_review(ReviewReason(why)), again=True)
+            self.hold(why)
+
+    def hold(self, why: HoldCode) -> None:
+        self.amend("hold", why)
+        self.event("order.held", reason=why)
+        self.alert("needs_review", reasons.for_review(ReviewReason(why)), again=True)
 
     def add_payment(
         self,
@@ -96,8 +101,9 @@ class Writer:
         full_capture_only: bool = False,
         *,
         by_link: bool = False,
+        card_id: str | None = None,
     ) -> Payment:
-        given = (method, reference, state, amount, due_at, self.tx.now, full_capture_only, by_link)
+        given = (method, reference, state, amount, due_at, self.tx.now, full_capture_only, by_link, card_id)
         payment = Payment(new_id("pay"), self.history.id, *given)
         self.tx.insert(payments, **asdict(payment))
         self.history.payments.append(payment)

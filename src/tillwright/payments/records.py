@@ -24,6 +24,7 @@ class Payment(Struct):
     created_at: Instant
     full_capture_only: bool
     by_link: bool  # made after the order was placed, through its payment link
+    card_id: str | None  # the gift card or store credit that it came off
 
 
 class Operation(Struct):
@@ -66,6 +67,7 @@ payments = Table(
     column("created_at", Moment),
     column("full_capture_only", Boolean, server_default=false()),
     column("by_link", Boolean, server_default=false()),
+    column("card_id", Key, nullable=True),
     present("payments", "reference", unique=True),
     Index(None, "state", "method", "due_at"),
 )

@@ -1,9 +1,10 @@
 """What is being priced."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tillwright.values.fields import Amounts, Count, Instant, Limits, Link, Name, Quantity, Record, Sku
 from tillwright.values.places import Place
@@ -35,6 +36,10 @@ class Sellable(Record, frozen=True, kw_only=True):
     requires_shipping: bool = True
     weight_grams: Count = 0
     gift_card: bool = False  # worth its price, so that nothing lowers that or taxes it
+
+    def at_price(self, currency: str, price: int) -> Self:
+        """As staff have priced it for one order."""
+        return replace(self, prices={currency: price}, compare_at={}, sale=None, tiers=(), group_prices={})
 
 
 class Item(Struct, frozen=True):

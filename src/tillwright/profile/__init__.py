@@ -2,14 +2,14 @@
 
 import hmac
 import secrets
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 import msgspec
 from sqlalchemy import BigInteger, Table, Text
 
 from tillwright.errors import InvalidInput, SetupError
-from tillwright.pricing import Place
+from tillwright.pricing import Place, Rules, TaxProvider
 from tillwright.profile import names
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
@@ -65,6 +65,16 @@ class Profile(Record, frozen=True, kw_only=True):
 
     def home(self) -> Place:
         return place_of(self.address) if self.address else Place(self.country)
+
+    def pricing_rules(self, tax: TaxProvider, **others: Any) -> Rules:
+        return Rules(
+            tax=tax,
+            home=self.home(),
+            prices_include_tax=self.prices_include_tax,
+            tax_rounding=self.tax_rounding,
+            constant_net=self.constant_net,
+            **others,
+        )
 
 
 shop = Table(

@@ -24,6 +24,7 @@ class UnitOutcome(Struct, frozen=True):
 
 class Return(ReturnDetails, kw_only=True):
     outcomes: list[UnitOutcome]  # once it is settled
+    edit_id: str | None  # of an exchange for other goods
     refund_state: RefundState | None  # of the money sent back when it was settled
 
 
@@ -36,6 +37,7 @@ def as_return(history: History, returned: StoredReturn) -> Return:
         outcomes=[
             UnitOutcome(p.line, p.sku, p.quantity, name) for name, portions in outcomes.items() for p in portions
         ],
+        edit_id=next((each.id for each in history.revisions if each.return_id == returned.id), None),
         refund_state=history.balance.progress(refund).state if refund else None,
     )
 
@@ -47,6 +49,10 @@ def _outcomes(history: History, returned: StoredReturn) -> dict[Outcome, list[Po
     unpaid = units.uncredited_on_returns(history).get(returned.id, [])
     if (note := history.credit_note(returned.refund_id)) and not note.amount:  # there was nothing left to credit
         unpaid = units.without(back, exchanged)
+    if any(each.return_id == returned.id for each in history.revisions):  # their credit went toward other goods
+        exchanged = units.merged(
+            [*exchanged, *(Portion(c.line, u.sku, u.quantity) for c in (note.lines if note else ()) for u in c.units)]
+        )
     return {
         "refunded": units.without(back, [*exchanged, *unpaid]),
         "exchanged": exchanged,

@@ -7,6 +7,7 @@ from msgspec import Struct
 from sqlalchemy import Table, Update, bindparam
 
 from tillwright import invoices, notifications
+from tillwright.after_sale.notes import order_notes
 from tillwright.after_sale.returns.records import returns
 from tillwright.carts.stored_cart import carts
 from tillwright.checkout.records import checkouts
@@ -17,7 +18,7 @@ from tillwright.orders import loading, status
 from tillwright.orders.history import History
 from tillwright.orders.place import digest
 from tillwright.orders.snapshot import Contact
-from tillwright.orders.tables import amendments, credit_notes, orders, refunds
+from tillwright.orders.tables import amendments, credit_notes, orders, refunds, revisions
 from tillwright.payments.records import operations
 from tillwright.promotions.tables import uses
 from tillwright.runtime.context import Context
@@ -40,12 +41,14 @@ def _of_orders(table: Table) -> Update:
 _BLANKED = (
     (_of_orders(amendments).where(amendments.c.kind != "hold"), {"note": ""}),
     (_of_orders(credit_notes), {"reason": ""}),
+    (_of_orders(revisions), {"reason": ""}),
     (_of_orders(refunds), {"reason": ""}),
     (_of_orders(operations), {"note": None}),
     (_of_orders(shipments), {"tracking_number": None, "tracking_url": None}),
     (_of_orders(returns), {"reason": "", "reply": None, "label_url": None, "tracking_number": None}),
 )
 _CORRECTED = amendments.update().where(amendments.c.order_id == bindparam("order"), amendments.c.address.is_not(None))
+_FORGET_NOTES = order_notes.delete().where(among(order_notes.c.order_id, "ids"))
 _USES = uses.update().where(among(uses.c.checkout_id, "ids"))
 
 
@@ -111,6 +114,7 @@ def _erase_orders(tx: Tx, histories: list[History], stand_in: str) -> None:
         tx.run(statement, ids=ids, **blanks)
     for history in loading.load_many(tx, ids):
         status.rewrite(tx, history)
+    tx.run(_FORGET_NOTES, ids=ids)
     invoices.erase(tx, ids)
 
 

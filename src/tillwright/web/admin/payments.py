@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tillwright.after_sale.views import FullOrder
-from tillwright.billing.mark_paid import awaited
+from tillwright.billing import awaiting
 from tillwright.orders.history import History
 from tillwright.orders.reasons import in_words
 from tillwright.payments.records import Payment
@@ -136,7 +136,7 @@ def _how_paid(order: FullOrder, payment: Payment) -> str:
 def _worth(history: History, payment: Payment) -> int:
     if payment.state == "captured":
         return history.balance.captured(payment)
-    return history.balance.outstanding if payment is awaited(history) else payment.amount
+    return history.balance.outstanding if payment is awaiting.from_staff(history) else payment.amount
 
 
 ROUTES = (

@@ -3,6 +3,7 @@
 from functools import partial
 
 from tillwright.facade.after_sale import Orders, Refunds, Returns, Shipments
+from tillwright.facade.drafting import Drafts
 from tillwright.facade.gift_cards import GiftCards
 from tillwright.facade.operations import Alerts, Events, Jobs
 from tillwright.facade.selling import Accounts
@@ -27,6 +28,7 @@ ORDER, SHIPMENT, RETURN = (
     ROOT + "/returns/{return_id}",
 )
 GIFT_CARD = ROOT + "/gift-cards/{card_id}"
+DRAFT = ROOT + "/drafts/{draft_id}"
 # Any change to an order may go on to capture, void or refund.
 _act = partial(Endpoint, "POST", pool="provider")
 
@@ -106,6 +108,12 @@ ENDPOINTS = (
     Endpoint("GET", f"{ROOT}/keys", Keys.list, needs="manage"),
     Endpoint("POST", f"{ROOT}/keys", Keys.create, creates=True, needs="manage"),
     Endpoint("DELETE", ROOT + "/keys/{key_id}", Keys.revoke, needs="manage"),
+    Endpoint("GET", f"{ROOT}/drafts", Drafts.list),
+    Endpoint("POST", f"{ROOT}/drafts", Drafts.create, creates=True),
+    Endpoint("GET", DRAFT, Drafts.get),
+    Endpoint("PATCH", DRAFT, Drafts.update, pool="provider"),
+    Endpoint("DELETE", DRAFT, Drafts.delete, pool="provider"),
+    _act(f"{DRAFT}/place", Drafts.place, creates=True),
     Endpoint("GET", f"{ROOT}/orders", Orders.list),
     Endpoint("GET", ORDER, Orders.get),
     Endpoint("GET", f"{ORDER}/timeline", Orders.timeline),
@@ -116,6 +124,11 @@ ENDPOINTS = (
     _act(f"{ORDER}/review", Orders.resolve_review),
     _act(f"{ORDER}/address", Orders.correct_address),
     _act(f"{ORDER}/ready", Orders.mark_ready),
+    _act(f"{ORDER}/edits", Orders.edit, creates=True),
+    Endpoint("POST", f"{ORDER}/edits/preview", Orders.preview_edit, needs="view"),
+    Endpoint("GET", ROOT + "/edits/{edit_id}", Orders.get_edit),
+    Endpoint("POST", f"{ORDER}/notes", Orders.add_note, creates=True),
+    Endpoint("DELETE", ROOT + "/notes/{note_id}", Orders.remove_note),
     _act(f"{ORDER}/cancellations", Orders.cancel, creates=True),
     Endpoint("POST", f"{ORDER}/cancellations/preview", Orders.preview_cancellation, needs="view"),
     Endpoint("GET", f"{ORDER}/suggested-shipments", Shipments.suggest),
@@ -142,6 +155,7 @@ ENDPOINTS = (
     _act(f"{RETURN}/refund", Returns.refund),
     _act(f"{RETURN}/exchange", Returns.exchange),
     Endpoint("POST", f"{RETURN}/refund/preview", Returns.preview_refund, needs="view"),
+    Endpoint("POST", f"{RETURN}/exchange/preview", Returns.preview_exchange, needs="view"),
     _act(f"{ORDER}/refunds", Refunds.create, creates=True),
     Endpoint("POST", f"{ORDER}/refunds/preview", Refunds.preview, needs="view"),
     Endpoint("GET", ROOT + "/refunds/{refund_id}", Refunds.get),

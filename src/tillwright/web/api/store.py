@@ -8,6 +8,7 @@ from tillwright.web.api.endpoint import Endpoint
 
 ROOT = "/api/store"
 CART, CHECKOUT = ROOT + "/carts/{cart_id}", ROOT + "/checkouts/{checkout_id}"
+ORDER = ROOT + "/orders/{order_id}"
 
 ENDPOINTS = (
     Endpoint("GET", f"{ROOT}/products", Store.products, accepts=("q", "collection", "currency", "limit", "cursor")),
@@ -32,13 +33,16 @@ ENDPOINTS = (
             "pickup_point",
             "note",
             "metadata",
+            "use_store_credit",
         ),
     ),
-    Endpoint("POST", f"{CART}/lines", Carts.add_line, accepts=("sku", "quantity")),
+    Endpoint("POST", f"{CART}/lines", Carts.add_line, accepts=("sku", "quantity", "gift")),
     Endpoint("PATCH", CART + "/lines/{line_id}", Carts.update_line, pool="provider", accepts=("quantity",)),
     Endpoint("DELETE", CART + "/lines/{line_id}", Carts.remove_line, pool="provider"),
     Endpoint("POST", f"{CART}/coupons", Carts.apply_coupon, accepts=("code",)),
     Endpoint("DELETE", CART + "/coupons/{code}", Carts.remove_coupon),
+    Endpoint("POST", f"{CART}/gift-cards", Carts.apply_gift_card, pool="provider", accepts=("code",)),
+    Endpoint("DELETE", CART + "/gift-cards/{card_id}", Carts.remove_gift_card, pool="provider"),
     Endpoint("GET", f"{CART}/shipping-methods", Carts.shipping_methods),
     Endpoint("GET", f"{CART}/checkout/preview", Checkouts.preview),
     Endpoint(
@@ -52,10 +56,20 @@ ENDPOINTS = (
     Endpoint("GET", CHECKOUT, Checkouts.get),
     Endpoint("DELETE", CHECKOUT, Checkouts.abandon, pool="provider"),
     Endpoint("POST", f"{CHECKOUT}/confirm", Checkouts.confirm, pool="provider"),
-    Endpoint("GET", ROOT + "/orders/{order_id}", Store.order, accepts=("key",)),
+    Endpoint("GET", ORDER, Store.order, accepts=("key",)),
+    Endpoint("POST", f"{ORDER}/cancel", Store.cancel_order, pool="provider", accepts=("key",)),
+    Endpoint("POST", f"{ORDER}/address", Store.correct_address, pool="provider", accepts=("address", "key")),
     Endpoint(
         "POST",
-        ROOT + "/orders/{order_id}/returns",
+        f"{ORDER}/pay",
+        Checkouts.pay_order,
+        creates=True,
+        pool="provider",
+        accepts=("expected_amount", "payment_method", "key"),
+    ),
+    Endpoint(
+        "POST",
+        f"{ORDER}/returns",
         Store.request_return,
         creates=True,
         pool="provider",

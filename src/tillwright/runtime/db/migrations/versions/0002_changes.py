@@ -141,6 +141,19 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_gift_card_entries_reference"), ["reference"], unique=False)
 
     op.create_table(
+        "order_notes",
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("order_id", KEY, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("created_at", MOMENT, nullable=False),
+        sa.ForeignKeyConstraint(["order_id"], ["orders.id"], name=op.f("fk_order_notes_order_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_order_notes")),
+    )
+    with op.batch_alter_table("order_notes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_order_notes_order_id"), ["order_id"], unique=False)
+
+    op.create_table(
         "order_revisions",
         sa.Column("id", KEY, nullable=False),
         sa.Column("order_id", KEY, nullable=False),
@@ -161,8 +174,19 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_order_revisions_created_at"), ["created_at"], unique=False)
         batch_op.create_index(batch_op.f("ix_order_revisions_order_id"), ["order_id"], unique=False)
 
+    with op.batch_alter_table("carts", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("draft", sa.Text(), nullable=True))
+        batch_op.create_index(
+            "ix_carts_draft_id",
+            ["draft", "id"],
+            unique=False,
+            sqlite_where=sa.text("draft IS NOT NULL"),
+            postgresql_where=sa.text("draft IS NOT NULL"),
+        )
+
     with op.batch_alter_table("checkouts", schema=None) as batch_op:
         batch_op.add_column(sa.Column("accepts", sa.Integer(), server_default="0", nullable=False))
+        batch_op.add_column(sa.Column("pays_order", sa.Boolean(), server_default=sa.false(), nullable=False))
 
     with op.batch_alter_table("credits", schema=None) as batch_op:
         batch_op.add_column(sa.Column("cause", sa.Text(), nullable=True))
@@ -186,8 +210,11 @@ def upgrade() -> None:
     with op.batch_alter_table("payments", schema=None) as batch_op:
         batch_op.add_column(sa.Column("full_capture_only", sa.Boolean(), server_default=sa.false(), nullable=False))
         batch_op.add_column(sa.Column("by_link", sa.Boolean(), server_default=sa.false(), nullable=False))
+        batch_op.add_column(sa.Column("card_id", KEY, nullable=True))
 
     with op.batch_alter_table("refunds", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("card_id", KEY, nullable=True))
+        batch_op.add_column(sa.Column("payment_id", KEY, nullable=True))
         batch_op.create_index(batch_op.f("ix_refunds_order_id"), ["order_id"], unique=False)
 
     with op.batch_alter_table("returns", schema=None) as batch_op:

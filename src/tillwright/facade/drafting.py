@@ -1,0 +1,13 @@
+"""Orders that staff take themselves."""
+
+from tillwright.drafts import manage
+from tillwright.facade.binding import Group, UseCase
+
+
+class Drafts(Group):
+    create = UseCase(manage.create)
+    get = UseCase(manage.get)
+    list = UseCase(manage.list_drafts)
+    update = UseCase(manage.update)
+    delete = UseCase(manage.delete)
+    place = UseCase(manage.place)
