@@ -12,7 +12,6 @@ from openpyxl import Workbook
 from tests.gift_cards.looking import emailed_codes, everything_stored, is_stored
 from tests.support.market import at_once
 from tillwright.errors import Conflict, InvalidInput, NotFound
-from tillwright.gift_cards import issuing
 
 both = pytest.mark.both_databases
 SHEET = b"code,balance,currency,expires\nabcd-efgh-1234,12.50,,2040-06-30\n0012 3456 7890,900,jpy,\nSPENT7CARD,0,,\n"
@@ -101,16 +100,11 @@ def test_exports_have_every_figure_and_no_code(shop, clock, issue):
 
 @pytest.fixture
 def gift(market, shop):
-    market.product("EBOOK", 500, requires_shipping=False)
-    order = market.buy({"EBOOK": 1}, email="buyer@example.com")
-    details = {
-        "email": "friend@example.com",
-        "name": "Recipient Name",
-        "sender": "Sender Name",
-        "message": "Many returns",
-    }
-    with shop.ctx.write() as tx:
-        return issuing.issue_sold(tx, order_id=order.id, line="EBOOK", amount=500, currency="GBP", **details)
+    market.product("CARD", 500, gift_card=True)
+    cart = market.cart({}, email="buyer@example.com")
+    details = {"email": "Friend@example.com", "name": "Recipient Name", "message": "Many returns"}
+    order = market.pay(market.start(shop.carts.add_line(cart.id, "CARD", gift=details)))
+    return shop.gift_cards.list(order_id=order.id).items[0].id
 
 
 @both
@@ -125,8 +119,9 @@ def test_erasing_either_party_removes_the_gifts_details_and_keeps_its_money(shop
     assert len(held.gift_card_entries) == (2 if person == "friend@example.com" else 0)
     shop.privacy.erase(person)
     stored = everything_stored(shop)
-    assert [text for text in ("friend@", "Recipient Name", "Sender Name", "Many returns") if text in stored] == []
+    assert [text for text in ("riend@", "Recipient Name", "Many returns") if text in stored] == []
     assert shop.store.gift_card_balance(code).balance == 400
+    assert (shop.gift_cards.get(gift).sender, shop.audit.run().faults) == ("", [])
     with pytest.raises(NotFound):
         shop.privacy.export(person)
 

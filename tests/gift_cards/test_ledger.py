@@ -103,3 +103,14 @@ def test_the_audit_finds_damage(shop, issue, damage, found):
     with shop.ctx.write() as tx:
         tx.run(text(damage))
     assert [fault.record for fault in shop.audit.run().faults if found in fault.message] == [f"gift card {card.id}"]
+
+
+@both
+def test_the_audit_compares_holds_with_open_checkouts(market, shop, issue):
+    market.product("MUG", 2000)
+    card = issue(700)
+    checkout = market.start(shop.carts.apply_gift_card(market.cart({"MUG": 1}).id, card.code))
+    assert (shop.gift_cards.get(card.id).held, shop.audit.run().faults) == (700, [])
+    write(shop, (card.id, "release", 100, checkout.id))
+    (fault,) = shop.audit.run().faults
+    assert fault.message == f"The amount held of {card.id}: 600, but there should be 700."

@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from tillwright.audit.coupons import Uses
 from tillwright.audit.faults import Breach, Pass, Promise, differences, keys_of
+from tillwright.audit.gift_cards import held_by
 from tillwright.audit.quotes import quote_breaches, same_totals, totals_of
 from tillwright.audit.stock import moved_by
 from tillwright.checkout.records import checkouts
@@ -27,9 +28,10 @@ _WITH_ORDERS = (
 
 def examine(tx: Tx, ids: Sequence[str]) -> Iterator[tuple[str, Promise, str]]:
     rows, moved = tx.all(_WITH_ORDERS, ids=ids), moved_by(tx, ids)
+    on_cards = held_by(tx, ids)
     uses = Uses(tx, {row.id: row.terms.quote for row in rows if not row.became})
     for row in rows:
-        breaches = chain(_standing(row), _hold(row, moved[row.id]))
+        breaches = chain(_standing(row), _hold(row, moved[row.id]), _cards(row, on_cards[row.id]))
         if not row.became:  # or else its order answers for these
             breaches = chain(
                 breaches, quote_breaches(row.terms.quote), uses.breaches(row.id, holding=row.state == "open")
@@ -59,6 +61,12 @@ def _hold(row: Row, moved: Sequence[Row]) -> Iterator[Breach]:
     for part in row.claims.stock if row.state == "open" else ():
         claimed[part.sku, part.location] += part.quantity
     for message in differences("Units held", held, claimed):
+        yield "nothing_sold_twice", message
+
+
+def _cards(row: Row, held: Counter[str]) -> Iterator[Breach]:
+    shares = {share.id: share.amount for share in row.terms.gift_cards if row.state == "open"}
+    for message in differences("The amount held", held, shares):
         yield "nothing_sold_twice", message
 
 

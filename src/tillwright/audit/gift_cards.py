@@ -1,6 +1,6 @@
 """Each gift card against its ledger, and its holds against open checkouts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from sqlalchemy import select
@@ -19,8 +19,18 @@ _ENTRIES = (
     .where(among(_e.card_id, "ids"))
     .order_by(_e.id)
 )
+_OF_CHECKOUTS = select(_e.reference, _e.card_id, _e.kind, _e.amount).where(among(_e.reference, "ids"))
 _OPEN = select(_c.id).where(among(_c.id, "ids"), _c.state == "open")
 _ADDING, _TAKING = ("issue", "release", "refund", "adjust"), ("hold", "spend", "void", "adjust")
+
+
+def held_by(tx: Tx, checkout_ids: Sequence[str]) -> defaultdict[str, Counter[str]]:
+    """For each checkout, what it holds of each card."""
+    held: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for entry in tx.all(_OF_CHECKOUTS, ids=checkout_ids):
+        if entry.kind in ("hold", "release"):
+            held[entry.reference][entry.card_id] -= entry.amount
+    return held
 
 
 def examine(tx: Tx, ids: Sequence[str]) -> Iterator[tuple[str, Promise, str]]:
@@ -60,8 +70,6 @@ def _holds(card: Row, entries: Sequence[Row], still_open: set[str]) -> Iterator[
             yield "nothing_sold_twice", f"{checkout_id} released {-amount} more than it held."
         elif amount and checkout_id not in still_open:
             yield "nothing_sold_twice", f"{amount} is held by {checkout_id}, which is no open checkout."
-        elif not amount and checkout_id in still_open:
-            yield "nothing_sold_twice", f"Its hold was released, but {checkout_id} is still open."
     if card.held != held.total():
         yield "nothing_sold_twice", f"It says that {card.held} is held, but its ledger holds {held.total()}."
 

@@ -27,7 +27,7 @@ from tillwright.runtime.db.schema import among
 from tillwright.runtime.outbox import events
 from tillwright.transfer.privacy import gift_cards
 from tillwright.transfer.privacy.holdings import Holdings, find
-from tillwright.values.addresses import Address
+from tillwright.values.addresses import Address, check_email
 from tillwright.values.fields import Label
 
 ERASED = "Erased"
@@ -64,6 +64,8 @@ def erase(ctx: Context, email: Label) -> Erasure:
     # One stand-in for all their records, so that limits on each customer's coupon uses still add up.
     stand_in = f"erased-{secrets.token_hex(6)}@erased.invalid"
     with ctx.write() as tx:
+        tx.lock("erasure")  # two people may each have bought a card for the other
+        gift_cards.erase_as_recipient(tx, check_email(email).lower())
         held = find(tx, email, lock=True)
         if unfinished := _unfinished(tx, held):
             message = f"This person cannot be erased yet. {' '.join(unfinished)}"

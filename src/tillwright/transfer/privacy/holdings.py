@@ -120,5 +120,5 @@ def export(ctx: Context, email: Label) -> PersonalData:
         returns=held.returns,
         gift_cards=[card_views.view(card, tx.now) for card in theirs],
         gift_card_entries=entries,
-        gifts=[Gift(card.email, card.name, card.message) for card in held.gift_cards if card not in theirs],
+        gifts=[gift for history in held.orders for gifts in history.contact.gifts.values() for gift in gifts],
     )

@@ -253,7 +253,7 @@ def _about(office: Office, card: GiftCard) -> Card:
         "Message": card.message,
         "Since": office.when(card.created_at),
     }
-    frozen = "The payment that bought it was disputed, so it cannot be used." if card.frozen else ""
+    frozen = "The payment that bought it was disputed or taken back, so it cannot be used." if card.frozen else ""
     return Card(_SOURCES[card.source], frozen, facts)
 
 
