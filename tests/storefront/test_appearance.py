@@ -49,7 +49,7 @@ def test_every_page_is_accessible_and_fits_a_phone(market, shop, site, product, 
     page.set_viewport_size({"width": 360, "height": 740})
 
     check("/", "/products", "/search?q=zebra", "/collections", "/collections/coats", "/products/coat", "/nowhere")
-    check("/account/sign-in", "/account/register", "/account/forgot", resetting, "/unsubscribe?token=x")
+    check("/account/sign-in", "/account/register", "/account/forgot", "/gift-card", resetting, "/unsubscribe?token=x")
     check(f"/cart/resume?cart={shop.carts.create(lines=units(S=1)).id}")
     page.context.add_cookies([{"name": "tillwright_customer", "value": session.token, "url": site}])
     check("/account", confirming, "/account/details", "/account/addresses", "/account/addresses/edit")
