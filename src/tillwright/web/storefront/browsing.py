@@ -8,11 +8,15 @@ from litestar import Response
 
 from tillwright.catalog.browse import ShownProduct
 from tillwright.catalog.types import Collection, Image
-from tillwright.errors import Refusal
+from tillwright.errors import InvalidInput, Refusal
+from tillwright.gift_cards.types import Gift
 from tillwright.runtime.paging import Page
+from tillwright.runtime.validation import checked
 from tillwright.web.storefront import forms, variants
 from tillwright.web.storefront.forms import Form
 from tillwright.web.storefront.shopper import Shopper
+
+_GIFT_FIELDS = ("gift.email", "gift.name", "gift.message")
 
 
 def home(shopper: Shopper) -> Response[Any]:
@@ -66,19 +70,39 @@ def add_to_cart(shopper: Shopper) -> Response[Any]:
     if form.get("choose") or form.get("image"):
         query = {"variant": sku, "image": form.get("image"), "quantity": "" if typed == "1" else typed}
         chosen = urlencode({name: text[:255] for name, text in query.items() if text})
-        return shopper.visit.redirect(f"{page}?{chosen}{'' if form.get('image') else '#options'}")
+        address = f"{page}?{chosen}{'' if form.get('image') else '#options'}"
+        has_recipient = any(form.get(name) for name in _GIFT_FIELDS)  # which does not belong in an address
+        return shopper.back_to(address, form) if has_recipient else shopper.visit.redirect(address)
+    again, gift = f"{page}?{urlencode({'variant': sku[:255]})}", _gift(form)
+    if form.errors:
+        return shopper.back_to(again, form)
     try:
         quantity = forms.whole_number(typed, 1)
         # A page restored by the Back button keeps its key, and another quantity from it is a new request.
-        key = hashlib.sha256(f"{shopper.visit.once} {quantity} {sku}".encode()).hexdigest()
-        cart_id = shopper.require_cart().id
-        cart = shopper.shop.carts.add_line(cart_id, sku, quantity, idempotency_key=key, customer_id=shopper.customer_id)
+        key = hashlib.sha256(f"{shopper.visit.once} {quantity} {sku} {gift}".encode()).hexdigest()
+        cart = shopper.shop.carts.add_line(
+            shopper.require_cart().id, sku, quantity, gift=gift, idempotency_key=key, customer_id=shopper.customer_id
+        )
     except Refusal as refusal:
         form.refuse(refusal, "quantity")
-        return shopper.back_to(f"{page}?{urlencode({'variant': sku[:255]})}", form)
+        return shopper.back_to(again, form)
     shopper.keep(cart)
     added = next((f"Added {line.title} to your cart." for line in cart.lines if line.sku == sku), None)
     return shopper.visit.redirect("/cart", added)
+
+
+def _gift(form: Form) -> Gift | None:
+    """Whom a gift card is for. Only a gift card's page has these fields."""
+    if not form.values.keys() & _GIFT_FIELDS:
+        return None
+    email, name, message = (form.get(field).replace("\r\n", "\n") or None for field in _GIFT_FIELDS)
+    if email:
+        form.check_email("gift.email")
+    try:
+        return checked({"email": email, "name": name, "message": message}, Gift)
+    except InvalidInput as refusal:
+        form.refuse(refusal, f"gift.{refusal.field}")
+        return None
 
 
 def _find(shopper: Shopper, **filters: Any) -> Page[ShownProduct]:

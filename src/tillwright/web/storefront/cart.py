@@ -5,8 +5,8 @@ from typing import Any
 from litestar import Response
 
 from tillwright.carts.views import Cart
-from tillwright.errors import Conflict, InvalidInput, NotFound, TooManyAttempts
-from tillwright.web.storefront import checkout, forms
+from tillwright.errors import Conflict, InvalidInput, NotFound
+from tillwright.web.storefront import checkout, codes, forms
 from tillwright.web.storefront.forms import Form
 from tillwright.web.storefront.shopper import Shopper
 
@@ -18,14 +18,13 @@ def show(shopper: Shopper) -> Response[Any]:
 
 
 def save(shopper: Shopper) -> Response[Any]:
-    visit, faults, carts = shopper.visit, Form(), shopper.shop.carts
+    visit, faults = shopper.visit, Form()
     if (cart := shopper.cart) is None:
         return visit.redirect("/cart")
     wanted = _quantities(Form.posted(visit))
     missed = [line_id for line_id, typed in wanted.items() if not _set_quantity(shopper, cart, line_id, typed, faults)]
-    if code := visit.text("remove_code"):
-        shopper.keep(carts.remove_coupon(cart.id, code, customer_id=shopper.customer_id))
-    code_is_fine = _apply_code(shopper, cart, faults) if visit.text("code") or visit.text("apply") else True
+    shopper.keep(cart := codes.carry_out(shopper, shopper.cart or cart, faults))
+    code_is_fine = not visit.text("code") or all(coupon.applied for coupon in cart.coupons)
     if faults.errors:
         return shopper.back_to("/cart", faults)
     if missed:
@@ -59,22 +58,6 @@ def _set_quantity(shopper: Shopper, cart: Cart, line_id: str, typed: str, faults
         faults.values[name] = typed
         faults.refuse(refusal, name)
     return True
-
-
-def _apply_code(shopper: Shopper, cart: Cart, faults: Form) -> bool:
-    """False if there is something to tell the shopper about it."""
-    typed = faults.values["code"] = shopper.visit.text("code")
-    if not typed:
-        faults.fault("code", "Enter a code.")
-        return False
-    try:
-        cart = shopper.shop.carts.apply_coupon(cart.id, typed, customer_id=shopper.customer_id, client=shopper.client)
-    except (InvalidInput, Conflict, TooManyAttempts) as refusal:
-        faults.refuse(refusal, "code")
-        return False
-    shopper.keep(cart)
-    del faults.values["code"]
-    return all(coupon.applied for coupon in cart.coupons)
 
 
 def choose_currency(shopper: Shopper) -> Response[Any]:

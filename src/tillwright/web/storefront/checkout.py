@@ -8,7 +8,7 @@ from litestar import Response
 from tillwright.carts.details import ShippingOption
 from tillwright.carts.views import Cart
 from tillwright.errors import InvalidInput
-from tillwright.values.addresses import Address, check_email
+from tillwright.values.addresses import Address
 from tillwright.values.fields import MAX_TOTAL
 from tillwright.web.storefront import address_form
 from tillwright.web.storefront.forms import WHOLE_FORM, Form, whole_number
@@ -75,10 +75,7 @@ def save_details(shopper: Shopper) -> Response[Any]:
 
 
 def _read_details(shopper: Shopper, cart: Cart, form: Form) -> dict[str, Any]:
-    try:
-        check_email(form.get("email"))
-    except InvalidInput:
-        form.fault("email", "Enter an email address such as name@example.com.")
+    form.check_email("email")
     collected = cart.requires_shipping and form.get("receive") == "collect"
     delivered = cart.requires_shipping and not collected
     billed = not cart.requires_shipping or bool(form.get("bill_elsewhere"))  # with nothing to ship, tax follows it

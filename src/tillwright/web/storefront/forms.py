@@ -9,6 +9,7 @@ from typing import Self
 
 from tillwright.errors import InvalidInput, Refusal
 from tillwright.runtime.plain_words import in_plain_words
+from tillwright.values.addresses import check_email
 from tillwright.values.fields import MAX_QUANTITY
 from tillwright.web import forms, problems
 from tillwright.web.pages import Visit
@@ -44,6 +45,12 @@ class Form:
     def fault(self, name: str, message: str, status: int = 422) -> None:
         self.errors.setdefault(name, message)
         self.status = status
+
+    def check_email(self, name: str) -> None:
+        try:
+            check_email(self.get(name))
+        except InvalidInput:
+            self.fault(name, "Enter an email address such as name@example.com.")
 
     def refuse(self, refusal: Refusal, name: str | None = None) -> None:
         """Puts a refusal beside the field it names, or else above the form."""

@@ -13,6 +13,7 @@ from tillwright.checkout import timing
 from tillwright.errors import (
     CartChanged,
     CouponUnavailable,
+    GiftCardUnavailable,
     InvalidInput,
     OutOfStock,
     PriceChanged,
@@ -39,6 +40,7 @@ _PARTS = {
     "prices": "the prices",
     "contact": "your email, address or note",
     "delivery": "the delivery",
+    "tenders": "what gift cards or store credit pay",
 }
 
 
@@ -53,7 +55,7 @@ def review(shopper: Shopper) -> Response[Any]:
         return shopper.visit.redirect("/checkout")
     if cart.requires_shipping and not (offer.pickup or (offer.shipping and _is_posted(shopper, cart, offer))):
         return shopper.visit.redirect("/checkout/delivery")
-    known = shopper.shop.profile.payment_methods(offer.currency if offer.totals.total else None)
+    known = shopper.shop.profile.payment_methods(offer.currency if offer.to_pay else None)
     choices = [method for method in known.values() if not method.obstacle]
     methods = [method.name for method in choices]
     if form.get("payment_method") not in methods:
@@ -66,6 +68,7 @@ def review(shopper: Shopper) -> Response[Any]:
         offer=offer,
         change=_change(shopper, form, cart, offer),
         changed=[_PARTS[part] for part in changed if part != "prices" or changed == [part]],
+        tenders_changed="tenders" in changed or form.get("refused") == "gift_card_unavailable",
         payment_methods=methods,
         choices=choices,
         may_hold=shopper.profile.capture == "dispatch" and all(line.requires_shipping for line in offer.lines),
@@ -121,7 +124,7 @@ def pay(shopper: Shopper) -> Response[Any]:
 
 def _explain(form: Form, refusal: Refusal) -> None:
     form.values.pop("refused", None)
-    if isinstance(refusal, CartChanged | OutOfStock | PriceChanged | CouponUnavailable):
+    if isinstance(refusal, CartChanged | OutOfStock | PriceChanged | CouponUnavailable | GiftCardUnavailable):
         form.values["refused"], form.status = refusal.code, problems.status_of(refusal)  # the page shows what differs
         return
     if isinstance(refusal, TooManyAttempts):

@@ -1,7 +1,7 @@
 """Who is visiting, which cart is theirs, and what every page shows around its own content."""
 
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
@@ -83,6 +83,10 @@ class Shopper:
         request = self.visit.request
         query = urlencode(list(request.query_params.multi_items()))
         return quote(request.scope["path"]) + (f"?{query}" if query else "")
+
+    @cached_property
+    def has_gift_cards(self) -> bool:
+        return balances.any_to_check(self.shop.ctx)
 
     @property
     def can_be_emailed(self) -> bool:
@@ -180,7 +184,7 @@ class Shopper:
             "palette": theme.palette(profile.accent_color, profile.background_color),
             "stylesheet": theme.stylesheet_url(self.visit),
             "menu": self.shop.store.collections(limit=_COLLECTIONS_IN_MENU),
-            "has_gift_cards": balances.any_to_check(self.shop.ctx),
+            "has_gift_cards": self.has_gift_cards,
             "account": self.account,
             "cart": self.cart,
             "held": self._held(),
