@@ -13,7 +13,6 @@ from tillwright.payments.provider import (
     Capabilities,
     Prompt,
     Provider,
-    ProviderRefused,
     RemotePayment,
     RemoteRefund,
     Session,
@@ -73,8 +72,6 @@ class PayPalProvider(Provider):
     def create_session(
         self, checkout_id: str, request: SessionRequest, quote: Quote, email: str, deliver_to: Address | None
     ) -> Session:
-        if not self.takes(quote.currency):
-            raise ProviderRefused(f"PayPal does not take {quote.currency}.", code="currency_not_taken")
         return self._calls.create_session(checkout_id, request, quote, deliver_to)
 
     def session(self, session_id: str) -> Session:

@@ -8,7 +8,7 @@ from tillwright.sandbox.paypal import money
 from tillwright.sandbox.paypal.ledger import AUTHORIZATION, CAPTURE, DISPUTE, ORDER, REFUND, Ledger, new_id
 from tillwright.sandbox.wire import Json
 
-PAYER_ID = "SANDBOXPAYER2"
+PAYER_ID = "TESTSHPPER222"
 PATHS = MappingProxyType(
     {
         ORDER: "/v2/checkout/orders",
