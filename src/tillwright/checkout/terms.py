@@ -127,6 +127,8 @@ def _too_large() -> Conflict:
 
 
 def check_amount(total: int, currency: str, provider: Provider) -> None:
+    if total and not provider.takes(currency):
+        raise Conflict(f"{provider.label} does not take {currency}. Pay another way.", code="currency_not_taken")
     if total > min(MAX_TOTAL, provider.maximum(currency)):
         raise _too_large()
     if 0 < total < (minimum := provider.minimum(currency)):
