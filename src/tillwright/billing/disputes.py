@@ -38,10 +38,10 @@ def record(order: Writer, payment: Payment, remote: RemoteDispute) -> None:
 
 def _change(order: Writer, dispute: Dispute, remote: RemoteDispute) -> None:
     dispute.state, dispute.blocks_refunds = remote.state, remote.blocks_refunds
+    dispute.amount = remote.amount  # one can be lost for less than was disputed
     dispute.stage = max(dispute.stage, remote.stage, key=_STAGES.index)
-    order.tx.update(
-        disputes, dispute.id, state=dispute.state, blocks_refunds=dispute.blocks_refunds, stage=dispute.stage
-    )
+    changed = ("state", "blocks_refunds", "stage", "amount")
+    order.tx.update(disputes, dispute.id, **{name: getattr(dispute, name) for name in changed})
 
 
 def _ask_for_answer(order: Writer, payment: Payment, dispute: Dispute, event: str) -> None:
