@@ -36,7 +36,8 @@ from tillwright.notifications import mailbox
 from tillwright.orders.place import digest
 from tillwright.runtime.db.schema import Json, Moment, metadata
 
-_SHARED = ("job_runs", "document_sellers", "daily_sales")  # these grow, but not with each order
+# These grow, but not with each order.
+_SHARED = ("job_runs", "reconciler_cursors", "document_sellers", "daily_sales")
 # Numbers that count up, beside integer primary keys, with the columns that split them into series.
 _COUNTERS = {"events.position": (), "documents.sequence": ("kind",)}
 _DIGESTS = {

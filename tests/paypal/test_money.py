@@ -124,3 +124,15 @@ def test_an_amount_paypal_cannot_take_is_refused_before_anything_is_held(market,
     with pytest.raises(Refusal, match=words) as refusal:
         market.start(market.cart({"B": 1}, currency=next(iter(prices))), payment_method="paypal")
     assert (refusal.value.code, market.stock("B"), len(paypal.calls)) == (code, (100, 0, 0), 0)
+
+
+def test_it_pays_what_a_gift_card_leaves_and_what_an_edit_adds(market, shop, paypal):
+    cart = market.cart({"A": 1})
+    shop.carts.apply_gift_card(cart.id, shop.gift_cards.create({"amount": 500, "currency": "GBP"}).code)
+    order = market.pay(market.start(cart, payment_method="paypal"))
+    shop.orders.edit(order.id, add=units(A=1), idempotency_key="1")
+    market.pay(shop.checkout.pay_order(order.id, expected_amount=2000, payment_method="paypal", idempotency_key="2"))
+    assert market.ship(order).state == "dispatched"
+    assert sorted(each["amount"]["value"] for each in paypal.dashboard.objects("capture")) == ["15.00", "20.00"]
+    market.refund(order, lines=units(A=2))
+    assert (paypal.dashboard.balance("GBP"), market.order(order).money.refunded) == (0, 4000)

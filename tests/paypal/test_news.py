@@ -88,6 +88,22 @@ def test_a_dispute_that_a_refund_settles_is_counted_once(market, shop, paypal, s
     assert (paypal.dashboard.balance("GBP"), shop.audit.run().ok) == (4000, True)
 
 
+def test_a_dispute_that_is_lost_in_part_costs_only_that_part(market, shop, paypal, sent):
+    dispute = paypal.dashboard.dispute(reference(sent))["dispute_id"]
+    market.later(minutes=6)
+    paypal.dashboard.close_dispute(dispute, won=False, amount=2000)
+    market.later(minutes=6)
+    assert [(each.state, each.amount) for each in market.order(sent).disputes] == [("lost", 2000)]
+    assert (paypal.dashboard.balance("GBP"), shop.audit.run().ok) == (4000, True)
+
+
+def test_without_the_list_of_events_an_approval_is_still_found(market, paypal, start):
+    paypal.approve(start().payment_url)
+    market.sandbox.faults.next(EVENTS, "500", times=100)
+    market.later(minutes=6)
+    assert [order.state for order in market.orders()] == ["paid"]
+
+
 def test_without_the_list_of_events_open_payments_are_still_read_and_the_job_says_so(market, shop, paypal, buy):
     market.later(minutes=6)
     paypal.dashboard.void(reference(order := buy()))
@@ -163,7 +179,11 @@ def with_keys(market, keys):
 def test_another_shops_orders_on_the_same_app_are_left_alone(market, paypal, start):
     paypal.approve(start().payment_url)
     neighbor = with_keys(market, Keys(paypal.client_id, paypal.client_secret, paypal.webhook_id, "local"))
-    assert neighbor.jobs.reconcile().examined == 0
+    found = [
+        each.ctx.providers["paypal"].prompts_since(market.clock(), with_authorizations=True)
+        for each in (market.shop, neighbor)
+    ]
+    assert [len(list(prompts)) for prompts in found] == [1, 0]
 
 
 def test_wrong_keys_are_named_and_never_quoted(market, paypal):

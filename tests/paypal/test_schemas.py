@@ -75,6 +75,9 @@ def test_requests_and_replies_match(market, shop, sandbox, paypal, specification
     market.product("B", {"GBP": 333, "JPY": 500}, title="Long " * 40)
     shop.tax_rates.create({"name": "VAT", "country": "GB", "percent": "20"})
     orders = []
+    paypal.approve((refused := market.start(market.cart({"B": 1}), payment_method="paypal")).payment_url)
+    sandbox.faults.next("POST */authorize", "reject")
+    shop.checkout.confirm(refused.id)
     for funding in FUNDINGS:
         paypal.approve((checkout := market.start(market.cart({"B": 3}), payment_method="paypal")).payment_url, funding)
         orders += filter(None, [shop.checkout.confirm(checkout.id).order_id])
@@ -103,6 +106,8 @@ def test_requests_and_replies_match(market, shop, sandbox, paypal, specification
             )
         else:
             assert request.body in (None, b"{}")
+        if "INSTRUMENT_DECLINED" in reply.text:  # PayPal's guide has it here, and its file only for a new order
+            operation = spec.operation("POST", "/v2/checkout/orders")
         spec.check(
             operation["responses"][str(reply.status_code)]["content"]["application/json"]["schema"], reply.json()
         )

@@ -11,6 +11,7 @@ from sqlalchemy import Table, bindparam, select
 from tillwright import alerts, profile
 from tillwright.after_sale.transaction import settle
 from tillwright.checkout.confirm import act_on
+from tillwright.checkout.records import checkouts
 from tillwright.errors import ProviderUnavailable
 from tillwright.jobs.batches import each
 from tillwright.payments import registry
@@ -28,7 +29,7 @@ LONGEST_LOOK_BACK = timedelta(days=30)  # as long as a provider can be expected 
 UNKNOWN_TOO_LONG = timedelta(minutes=15)
 _TRIES_IN_AN_OUTAGE = 2  # each may wait for a timeout, and the next provider with it
 
-_o, _p = operations.c, payments.c
+_c, _o, _p = checkouts.c, operations.c, payments.c
 _UNKNOWN = (
     select(_o.id, _o.order_id, _o.kind, _o.created_at, _p.method)
     .join_from(operations, payments, _p.id == _o.payment_id)
@@ -43,6 +44,7 @@ _REFUNDING = (
     .join_from(operations, payments, _p.id == _o.payment_id)
     .where(_o.state == "pending", _p.method == bindparam("method"))
 )
+_OPEN_PAGES = select(_c.id, _c.session_id, _c.terms).where(_c.state == "open", _c.session_id.is_not(None))
 
 cursors = Table(
     "reconciler_cursors",
@@ -126,6 +128,8 @@ def _compare(ctx: Context, provider: Provider, since: datetime | None, *, thorou
         name, long_ago = provider.name, tx.now - timedelta(minutes=1)
         unknown = [o.order_id for o in tx.all(_UNKNOWN) if o.method == name and o.created_at < long_ago]
         own = [Prompt(payment=reference) for reference in _unsettled(tx, provider, since, start, thorough=thorough)]
+        if not provider.capabilities.lists_changes:
+            own += [Prompt(c.id, c.session_id) for c in tx.all(_OPEN_PAGES) if c.terms.payment_method == name]
         any_pending = tx.one(_ANY, state="pending", method=name) is not None
     try:
         listed.extend(provider.prompts_since(start, with_authorizations=any_pending))

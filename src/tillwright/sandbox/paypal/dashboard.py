@@ -39,8 +39,8 @@ class Dashboard:
     def escalate_dispute(self, dispute_id: str) -> Json:
         return self._act(DISPUTE, dispute_id, disputes.escalate)
 
-    def close_dispute(self, dispute_id: str, won: bool) -> Json:
-        return self._act(DISPUTE, dispute_id, partial(disputes.close, won=won))
+    def close_dispute(self, dispute_id: str, won: bool, amount: int | None = None) -> Json:
+        return self._act(DISPUTE, dispute_id, partial(disputes.close, won=won, amount=amount))
 
     def settle_dispute(self, dispute_id: str) -> Json:
         """Ends an inquiry by refunding what is disputed."""
@@ -62,8 +62,7 @@ class Dashboard:
                 return [each for each in found if ledger.order_of(each)["currency"] == currency.upper()]
 
             taken = payments.standing([each for each in every(CAPTURE) if each["status"] != "PENDING"])
-            withdrawn = payments.standing([each for each in every(DISPUTE) if disputes.has_withdrawn_funds(each)])
-            return taken - payments.standing(every(REFUND)) - withdrawn
+            return taken - payments.standing(every(REFUND)) - sum(map(disputes.withdrawn, every(DISPUTE)))
 
         self._account.meet_deadlines()
         return self._account.read(add_up)

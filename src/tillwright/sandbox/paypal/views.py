@@ -107,6 +107,6 @@ def dispute_summary(order: Record, dispute: Record) -> Json:
 def _dispute(order: Record, dispute: Record) -> Json:
     shown = dispute_summary(order, dispute) | {"disputed_transactions": [{"seller_transaction_id": dispute["parent"]}]}
     if code := dispute["outcome"]:
-        refunded = {"amount_refunded": shown["dispute_amount"]} if code == "RESOLVED_BUYER_FAVOUR" else {}
+        refunded = {"amount_refunded": money.shown(lost, order["currency"])} if (lost := dispute["given_back"]) else {}
         shown["dispute_outcome"] = {"outcome_code": code, **refunded}
     return shown
