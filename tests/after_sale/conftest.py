@@ -33,3 +33,10 @@ def sent(market, paid):
     """The same order, captured and dispatched."""
     market.ship(paid)
     return market.order(paid)
+
+
+@pytest.fixture
+def shirts(market):
+    prices = {"S": 2000, "M": 2000, "L": 2000, "XL": 2400}
+    variants = [{"sku": sku, "prices": {"GBP": price}, "stock": {"main": 3}} for sku, price in prices.items()]
+    market.shop.products.create({"title": "Shirt", "variants": variants})

@@ -118,13 +118,6 @@ def test_an_unannounced_parcel_is_received_inspected_and_refunded_in_one_step(ma
             returns.receive_unannounced(sent.id, found)
 
 
-@pytest.fixture
-def shirts(market):
-    prices = {"S": 2000, "M": 2000, "L": 2000, "XL": 2400}
-    variants = [{"sku": sku, "prices": {"GBP": price}, "stock": {"main": 3}} for sku, price in prices.items()]
-    market.shop.products.create({"title": "Shirt", "variants": variants})
-
-
 def swap(sku, for_sku, quantity=1):
     return {"sku": sku, "for_sku": for_sku, "quantity": quantity}
 

@@ -105,6 +105,15 @@ class Market:
     def refund(self, order, **what):
         return self.shop.refunds.create(order.id, **{"idempotency_key": key()} | what)
 
+    def edit(self, order, **what):
+        return self.shop.orders.edit(order.id, **{"idempotency_key": key()} | what)
+
+    def open_link(self, order, **options):
+        """Opens the provider's page from an order's payment link."""
+        now = self.order(order)
+        usual = {"expected_amount": now.money.to_pay, "idempotency_key": key(), "customer_id": now.customer_id}
+        return self.shop.checkout.pay_order(order.id, **usual | options)
+
     def order(self, order):
         return self.shop.orders.get(order.id)
 

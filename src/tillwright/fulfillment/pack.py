@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from tillwright.errors import Conflict, OutOfStock, WrongState
 from tillwright.fulfillment import shipments
 from tillwright.fulfillment.shipments import Shipment
-from tillwright.inventory import levels, locations, reuse
+from tillwright.inventory import levels, locations, movements, reuse
 from tillwright.inventory.movements import NewMovement
 from tillwright.inventory.placement import Placed, Shortage, place
 from tillwright.orders import units
@@ -88,6 +88,12 @@ def claim_stock(order: Writer, wanted: Mapping[str, int], preferred: str, unlimi
     """Commits more units to the order, or refuses."""
     for part in find_stock(order.tx, order.history, wanted, preferred, freed=order.stock, unlimited=unlimited):
         order.move_stock("commit", part.sku, part.location, part.quantity, conditional=part.sku not in unlimited)
+
+
+def committed_elsewhere(tx: Tx, history: History) -> Counter[str]:
+    """Units of an order to be collected that are committed at other locations."""
+    counter, claims = _counter(history), movements.claimed_by(tx, history.id)
+    return +Counter({sku: sum(at.values()) - at.get(counter, 0) for sku, at in claims.items()} if counter else {})
 
 
 def free_elsewhere(order: Writer) -> Counter[str]:

@@ -81,7 +81,8 @@ def plan(
         pay_by=tx.now + days if (days := _time_to_pay(tx, history, after)) else None,
     )
     stock, backorderable = _stock_needed(tx, history, revision)
-    pack.find_stock(tx, revised, stock - units.count(credit.canceled), _source(tx, revised), unlimited=backorderable)
+    needed = stock + pack.committed_elsewhere(tx, revised) - units.count(credit.canceled)
+    pack.find_stock(tx, revised, needed, _source(tx, revised), unlimited=backorderable)
     added = lines_added(after, revision)
     shown = ([(each.sku, each.quantity, each.total) for each in added], note.lines, note.amount, after.shipping)
     preview = EditPreview(
