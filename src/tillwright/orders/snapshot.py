@@ -69,6 +69,8 @@ class RevisedTerms(Struct, frozen=True):
     country: str  # whose tax was charged
     region: str
     swaps: dict[str, str] = {}  # an added line that keeps the worth of removed units: their line
+    counted: tuple[str, ...] = ()  # the added SKUs whose stock it commits
+    backorderable: tuple[str, ...] = ()  # those of them that may leave it short
 
 
 class Revision(Struct, frozen=True):

@@ -74,13 +74,14 @@ def plan(
     note = credit.credit.note
     after = dataclasses.replace(revised, credit_notes=[*history.credit_notes, note])
     _check_size(ctx, after)
+    stock, backorderable = _stock_needed(tx, history, revision)
     revision = replace(
         revision,
+        terms=replace(terms, counted=tuple(stock), backorderable=tuple(sku for sku in stock if sku in backorderable)),
         credit_note_id=note.id if note.lines or note.worth else None,
         to_pay=after.balance.to_pay,
         pay_by=tx.now + days if (days := _time_to_pay(tx, history, after)) else None,
     )
-    stock, backorderable = _stock_needed(tx, history, revision)
     needed = stock + pack.committed_elsewhere(tx, revised) - units.count(credit.canceled)
     pack.find_stock(tx, revised, needed, _source(tx, revised), unlimited=backorderable)
     added = lines_added(after, revision)
