@@ -2,22 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
+from itertools import accumulate, chain
 
 from tillwright.audit.faults import Breach, differences
-from tillwright.audit.figures import Figures, by_sku
+from tillwright.audit.figures import Figures, by_sku, price_changes, worth_of
 from tillwright.orders.history import History
+from tillwright.orders.records import CreditLine
+from tillwright.orders.snapshot import Line
 
 
 def breaches(history: History, own: Figures, step: int | None) -> Iterator[Breach]:
     """`step` is the least that its payments can move, or None where their provider is not set up here."""
-    for message in chain(_lines(history, own), _given_up(history), _on_returns(history), _amounts(history, own, step)):
+    for message in chain(
+        _lines(history, own), _given_up(history), _on_returns(history), _shipping(history), _amounts(history, own, step)
+    ):
         yield "money_adds_up", message
-
-
-def _share(cost: int, part: int, whole: int) -> int:
-    quotient, remainder = divmod(cost * part, whole)
-    return quotient + (remainder * 2 >= whole)
 
 
 def _lines(history: History, own: Figures) -> Iterator[str]:
@@ -28,9 +27,7 @@ def _lines(history: History, own: Figures) -> Iterator[str]:
         credited[entry.line] = after = before + entry.quantity
         if line is None or after <= before or entry.credited_before != before:
             yield f"Credit note {note_id} credits units of {entry.sku} that were not there to credit."
-        elif [entry.amount, entry.tax] != [
-            _share(cost, after, line.quantity) - _share(cost, before, line.quantity) for cost in (line.total, line.tax)
-        ]:
+        elif (entry.amount, entry.tax) != _worth(line, entry):
             yield f"Credit note {note_id} does not credit {entry.sku} at what its units were worth."
         if (named := by_sku(entry.units).total()) != entry.quantity:
             yield f"Credit note {note_id} credits {entry.quantity} of {entry.sku}, but says where {named} were."
@@ -39,6 +36,13 @@ def _lines(history: History, own: Figures) -> Iterator[str]:
             yield f"{credited[key]} of {line.sku} are credited, but only {gone} can have been."
         if credited[key] < (given_up := own.of_line(key, "canceled", "written_off")):
             yield f"{given_up} of {line.sku} are canceled or written off, but only {credited[key]} are credited."
+
+
+def _worth(line: Line, entry: CreditLine) -> tuple[int, int]:
+    """A gift card that was issued is worth what was left on it."""
+    if not line.gift_card:
+        return worth_of(line, entry.credited_before, entry.quantity)
+    return sum(each.voided if each.card_id else each.quantity * line.unit_price for each in entry.units), 0
 
 
 def _given_up(history: History) -> Iterator[str]:
@@ -64,10 +68,18 @@ def _on_returns(history: History) -> Iterator[str]:
             yield f"Return {key[0]} has {there[key]} of {key[2]} to refund, but {quantity} are credited."
 
 
-def _amounts(history: History, own: Figures, step: int | None) -> Iterator[str]:
-    notes, charge = history.credit_notes, history.terms.quote.shipping
-    if sum(note.shipping for note in notes) > (charge.total if charge else 0):
+def _shipping(history: History) -> Iterator[str]:
+    quotes = (history.terms.quote, *(revision.terms.quote for revision in history.revisions))
+    charges = [quote.shipping.total for quote in quotes if quote.shipping]
+    credited = sum(note.shipping for note in history.credit_notes)
+    if credited > sum(charges):
         yield "More shipping is credited than was charged."
+    if credited < (earlier := sum(charges[:-1])):
+        yield f"Its shipping was charged again, but only {credited} of the earlier {earlier} is credited."
+
+
+def _amounts(history: History, own: Figures, step: int | None) -> Iterator[str]:
+    notes = history.credit_notes
     for note in notes:
         if min(note.shipping, note.goodwill, note.amount) < 0:
             yield f"Credit note {note.id} has parts that do not fit its amount."
@@ -75,6 +87,7 @@ def _amounts(history: History, own: Figures, step: int | None) -> Iterator[str]:
     due = sum(note.shipping + note.goodwill + sum(line.amount for line in note.lines) for note in notes)
     # They fall short only by the odd units that a provider cannot move, or when there is no money left to draw on.
     is_spent = 0 < own.captured.total() <= sum(refund.amount for refund in history.refunds)
-    is_capped = not own.cost or is_spent or history.disputes
+    costs = accumulate(price_changes(history).values(), initial=history.terms.quote.totals.total)
+    is_capped = min(costs) <= 0 or is_spent or history.disputes
     if given > due or (step and due - given >= step and not is_capped):
         yield f"Its credit notes come to {given}, but what they are for is worth {due}."

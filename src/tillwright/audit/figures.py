@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from tillwright.orders.history import History
+from tillwright.pricing import QuoteLine
 
 
 class Counted(Protocol):
@@ -25,9 +26,32 @@ def by_sku(entries: Iterable[Counted]) -> Counter[str]:
     return counted
 
 
+def worth_of(line: QuoteLine, before: int, quantity: int) -> tuple[int, int]:
+    """The total and tax of some of a line's units, when `before` of them have been credited."""
+
+    def share(cost: int, part: int) -> int:
+        quotient, remainder = divmod(cost * part, line.quantity)
+        return quotient + (remainder * 2 >= line.quantity)
+
+    total, tax = (share(cost, before + quantity) - share(cost, before) for cost in (line.total, line.tax))
+    return total, tax
+
+
+def oldest_first(ids: Iterable[str]) -> list[str]:
+    """Ids of any kind, which all begin with the time."""
+    return sorted(ids, key=lambda key: key.partition("_")[2])
+
+
+def price_changes(history: History) -> dict[str, int]:
+    """What each edit charged and each credit note took off, by id and oldest first."""
+    changes = {revision.id: revision.terms.quote.totals.total for revision in history.revisions}
+    changes |= {note.id: -note.amount for note in history.credit_notes}
+    return {key: changes[key] for key in oldest_first(changes)}
+
+
 @dataclass(frozen=True)
 class Figures:
-    cost: int  # as placed, less credit notes
+    cost: int  # as placed and edited, less credit notes
     captured: Counter[str]  # this and the next two are by payment
     refunded: Counter[str]
     held: Counter[str]  # captured, less refunds made or being asked for
@@ -56,8 +80,7 @@ class Figures:
 
 
 def work_out(history: History) -> Figures:
-    quote = history.terms.quote
-    cost = max(0, quote.totals.total - sum(note.amount for note in history.credit_notes))
+    cost = max(0, history.terms.quote.totals.total + sum(price_changes(history).values()))
     figures = Figures(cost, Counter(), Counter(), Counter(), Counter(), Counter(), Counter())
     for each in history.operations:
         if (each.kind, each.state) == ("capture", "succeeded"):

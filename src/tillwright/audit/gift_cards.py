@@ -3,19 +3,23 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from tillwright.audit.faults import Breach, Pass, Promise, grouped, keys_of
 from tillwright.checkout.records import checkouts
 from tillwright.gift_cards.ledger import gift_card_entries
 from tillwright.gift_cards.records import gift_cards
+from tillwright.orders.tables import orders
 from tillwright.runtime.db import Row, Tx
 from tillwright.runtime.db.schema import among
 
 _g, _e, _c = gift_cards.c, gift_card_entries.c, checkouts.c
-_CARDS = select(_g.id, _g.balance, _g.held).where(among(_g.id, "ids"))
+_CARDS = select(
+    _g.id, _g.balance, _g.held, _g.source, exists().where(orders.c.id == _g.order_id).label("was_sold")
+).where(among(_g.id, "ids"))
 _ENTRIES = (
     select(_e.id, _e.card_id, _e.kind, _e.amount, _e.balance, _e.reference)
+    .add_columns(exists().where(orders.c.id == _e.order_id).label("has_order"))
     .where(among(_e.card_id, "ids"))
     .order_by(_e.id)
 )
@@ -39,7 +43,11 @@ def examine(tx: Tx, ids: Sequence[str]) -> Iterator[tuple[str, Promise, str]]:
     ledgers = grouped(entries, "card_id")
     for card_id in ids:
         if card := cards.get(card_id):
-            breaches = (*_balance(card, ledgers[card_id]), *_holds(card, ledgers[card_id], still_open))
+            breaches = (
+                *_balance(card, ledgers[card_id]),
+                *_holds(card, ledgers[card_id], still_open),
+                *_origins(card, ledgers[card_id]),
+            )
             yield from ((card_id, promise, message) for promise, message in breaches)
         else:
             yield card_id, "money_adds_up", "It has a ledger, but there is no such card."
@@ -72,6 +80,17 @@ def _holds(card: Row, entries: Sequence[Row], still_open: set[str]) -> Iterator[
             yield "nothing_sold_twice", f"{amount} is held by {checkout_id}, which is no open checkout."
     if card.held != held.total():
         yield "nothing_sold_twice", f"It says that {card.held} is held, but its ledger holds {held.total()}."
+
+
+def _origins(card: Row, entries: Sequence[Row]) -> Iterator[Breach]:
+    """An entry that names an order is checked with that order."""
+    if card.source == "sold" and not card.was_sold:
+        yield "money_adds_up", "It was sold, but on no order."
+    for n, entry in enumerate(entries):
+        if entry.kind in ("spend", "refund", "void") and not entry.has_order:
+            yield "money_adds_up", f"Entry {entry.id} is a {entry.kind} for no order."
+        elif entry.kind == "issue" and n:
+            yield "nothing_sold_twice", f"Entry {entry.id} issues it again."
 
 
 PASS = Pass("gift_cards", "gift card", [keys_of(_g.id), keys_of(_e.card_id)], examine)

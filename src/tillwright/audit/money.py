@@ -1,13 +1,14 @@
 """An order's payments, captures and refunds against what it cost."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import get_args
 
 from tillwright.audit.faults import Breach
-from tillwright.audit.figures import Figures
+from tillwright.audit.figures import Figures, oldest_first, price_changes
 from tillwright.orders.history import History
+from tillwright.orders.snapshot import Revision
 from tillwright.payments.provider import PaymentState, Provider
 from tillwright.payments.records import OperationKind, OperationState
 
@@ -15,7 +16,7 @@ from tillwright.payments.records import OperationKind, OperationState
 def breaches(
     history: History, own: Figures, providers: Mapping[str, Provider], alerts: Collection[str]
 ) -> Iterator[Breach]:
-    for message in _charged(history, own, alerts):
+    for message in chain(_charged(history, own, alerts), _sent_unpaid(history, own)):
         yield "quote_is_charge", message
     for message in chain(_payments(history, own, providers), _payouts(history, own), _replayed(history, own)):
         yield "money_adds_up", message
@@ -29,23 +30,47 @@ def step_of(history: History, providers: Mapping[str, Provider]) -> int | None:
 
 
 def _charged(history: History, own: Figures, alerts: Collection[str]) -> Iterator[str]:
-    total, payments = history.terms.quote.totals.total, history.payments
-    if (asked := payments[0].amount if payments and total else 0) != total:
-        yield f"Its total is {total}, but its payment is for {asked}."
+    total, shares = history.terms.quote.totals.total, sum(share.amount for share in history.terms.gift_cards)
+    payments = [payment for payment in history.payments if not payment.card_id]
+    if (asked := payments[0].amount if payments and total != shares else 0) != total - shares:
+        on_cards = f", of which {shares} is on gift cards" if shares else ""
+        yield f"Its total is {total}{on_cards}, but its payment is for {asked}."
     # Staff know of a part payment that they recorded themselves. One at a provider has that provider's reference.
     captured, promised = own.captured.total(), sum(refund.amount for refund in history.refunds)
-    is_short = own.due and any(payment.reference and payment.state == "captured" for payment in payments)
+    online = [payment for payment in payments if payment.reference]
+    taken = [payment for payment in online if payment.state == "captured"]
+    is_another_short = len(taken) < len(online) and all(own.captured[each.id] == each.amount for each in taken)
+    lacking_on_cards = shares - sum(payment.amount for payment in history.payments if payment.card_id)
+    is_short = own.due > _added(history, history.revisions) + lacking_on_cards and taken and not is_another_short
     disputed = sum(dispute.amount for dispute in history.disputes)  # a chargeback takes the place of a refund
     if (is_short or captured > own.cost + promised + disputed) and "payment_mismatch" not in alerts:
         yield f"{captured} was captured and {own.cost + promised} was owed, and no alert says so."
-    on_invoice = any(payment.state == "pending" and not payment.reference for payment in payments)
-    if own.cost and own.due and not on_invoice and any(move.target == "shipped" for move in history.unit_changes):
+
+
+def _added(history: History, revisions: Iterable[Revision]) -> int:
+    """What these edits raised its cost by, each beyond its own credit note."""
+    changes = price_changes(history)
+    return sum(max(0, changes[each.id] + changes.get(each.credit_note_id or "", 0)) for each in revisions)
+
+
+def _sent_unpaid(history: History, own: Figures) -> Iterator[str]:
+    sent = {move.line for move in history.unit_changes if move.target == "shipped"}
+    by_staff = {payment.state for payment in history.payments if not payment.reference}
+    if not (own.cost and own.due and sent) or "pending" in by_staff:
+        return
+    # An edit may have come after the goods left, unless its own or a later one's are among them.
+    newest_sent = max(line.revision or "" for key, line in history.lines.items() if key in sent)
+    excused = _added(history, (revision for revision in history.revisions if revision.id > newest_sent))
+    if "voided" in by_staff:  # sent on invoice, and then paid by link
+        excused += sum(payment.amount - own.captured[payment.id] for payment in history.payments if payment.by_link)
+    if own.due > excused:
         yield f"Goods have left, but {own.due} was never captured, and no payment is awaited."
 
 
 def _payments(history: History, own: Figures, providers: Mapping[str, Provider]) -> Iterator[str]:
     times = Counter(o.payment_id for o in history.operations if (o.kind, o.state) == ("capture", "succeeded"))
     refunds = [o for o in history.operations if o.kind == "refund" and o.state in ("pending", "succeeded")]
+    as_credit = {refund.id for refund in history.refunds if refund.card_id}
     for payment in history.payments:
         captures, captured, provider = times[payment.id], own.captured[payment.id], providers.get(payment.method)
         if provider is None or provider.capabilities.captures_again:
@@ -56,8 +81,10 @@ def _payments(history: History, own: Figures, providers: Mapping[str, Provider])
             yield f"Payment {payment.id} is {payment.state}, with {captures} captures."
         if captured > payment.amount:
             yield f"Payment {payment.id} is for {payment.amount}, but {captured} was captured."
-        # A provider gives its refunds a reference, and knows nothing of one that staff paid in its place.
-        made = (o for o in refunds if o.payment_id == payment.id and (o.reference or not payment.reference))
+        # A provider gives its refunds a reference, and knows nothing of one that staff or store credit paid.
+        made = [o for o in refunds if o.payment_id == payment.id]
+        if payment.reference:
+            made = [o for o in made if o.reference and not (o.refund_id in as_credit and o.reference == o.id)]
         if (refunded := sum(operation.amount for operation in made)) > captured:
             yield f"Payment {payment.id} had {captured} captured, but {refunded} refunded."
     for operation in history.operations:
@@ -82,23 +109,22 @@ def _payouts(history: History, own: Figures) -> Iterator[str]:
 
 
 def _replayed(history: History, own: Figures) -> Iterator[str]:
-    """Follows the overpayment, or the debt, through each credit note and refund."""
+    """Follows the overpayment, or the debt, through each edit, credit note and refund."""
     captures = {o.id: o.amount for o in history.operations if (o.kind, o.state) == ("capture", "succeeded")}
     notes, refunds = {note.id: note for note in history.credit_notes}, {r.id: r.amount for r in history.refunds}
     disputed = sum(dispute.amount for dispute in history.disputes)  # the bank may have given this much back
-    cost = history.terms.quote.totals.total
+    cost, changes = history.terms.quote.totals.total, price_changes(history)
     over, never_sent = -cost, 0
-    for key in sorted({*captures, *notes, *refunds}, key=lambda key: key.partition("_")[2]):  # ids begin with the time
-        before, note = over, notes.get(key)
-        credited = note.amount if note else 0
-        cost -= credited
-        over += captures.get(key, 0) + credited - refunds.get(key, 0)
-        # One made at the provider can stand in for earlier ones that were never paid.
+    for key in oldest_first({*captures, *changes, *refunds}):
+        before, note, change = over, notes.get(key), changes.get(key, 0)
+        cost += change
+        over += captures.get(key, 0) - change - refunds.get(key, 0)
+        # One made at the provider, or an edit's goods, can stand in for earlier ones that were never paid.
         stands_in = max(0, min(min(0, before) - over, never_sent))
         over, never_sent = over + stands_in, never_sent - stands_in + refunds.get(key, 0) - own.paid_out[key]
         if note and note.goodwill and over > disputed:
             yield f"Credit note {key} lowers the price by {note.goodwill}, though {over} was overpaid."
         elif note and over > max(disputed, before):
             yield f"Credit note {key} calls for {over - max(0, before)} more than its refund gives back."
-        elif cost and over < min(0, before):  # a provider's own refund cannot lower a price of nothing
+        elif key in refunds and cost and over < min(0, before):  # a provider cannot lower a price of nothing
             yield f"Refund {key} gives back {min(0, before) - over} that was neither credited nor overpaid."

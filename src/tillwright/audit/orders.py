@@ -8,10 +8,12 @@ from sqlalchemy import Text, select, type_coerce
 
 from tillwright.after_sale.returns import records as returns
 from tillwright.alerts import alerts
-from tillwright.audit import credit_notes, figures, money, standing, units
+from tillwright.audit import credit_notes, figures, money, revisions, standing, units
 from tillwright.audit.coupons import Uses
 from tillwright.audit.documents import Register
 from tillwright.audit.faults import Breach, Pass, Promise, grouped, keys_of
+from tillwright.audit.order_cards import OrderCards
+from tillwright.audit.payment_links import Links
 from tillwright.audit.quotes import quote_breaches, same_totals, totals_of
 from tillwright.audit.stock import moved_by
 from tillwright.checkout.records import checkouts
@@ -47,7 +49,8 @@ def examine(providers: Mapping[str, Provider], tx: Tx, ids: Sequence[str]) -> It
     sent = grouped(shipments.of_orders(tx, ids), "order_id")
     sent_back = grouped(returns.of_orders(tx, ids), "order_id")
     moved, uses = moved_by(tx, ids), Uses(tx, {history.checkout_id: history.terms.quote for history in histories})
-    register = Register(tx, ids)
+    edits = grouped(tx.all(revisions.AS_STORED, ids=ids), "order_id")
+    register, cards, links = Register(tx, ids), OrderCards(tx, ids), Links(tx, ids)
     for history in histories:
         checkout, own = started.get(history.checkout_id), figures.work_out(history)
         for promise, message in chain(
@@ -55,6 +58,9 @@ def examine(providers: Mapping[str, Provider], tx: Tx, ids: Sequence[str]) -> It
             _against_checkout(history, checkout, {row.sku for row in moved[history.id]}) if checkout else (),
             standing.breaches(history, own, statuses.get(history.number), flags[history.id]),
             quote_breaches(history.terms.quote),
+            revisions.breaches(history, edits[history.id], {r.id for r in sent_back[history.id]}, moved[history.id]),
+            links.breaches(history, has_checkout=checkout is not None),
+            cards.breaches(history, own),
             uses.breaches(history.checkout_id, holding=own.buckets != {"canceled"}),
             units.breaches(history, own, sent[history.id], sent_back[history.id], moved[history.id]),
             credit_notes.breaches(history, own, money.step_of(history, providers)),

@@ -31,6 +31,12 @@ def _money(history: History, own: Figures) -> dict[str, int]:
     unpaid = sum(refund.amount - own.paid_out[refund.id] for refund in history.refunds)
     unpromised = own.held.total() - own.charged_back.total() - min(unpaid, own.excess)
     withheld = sum(each.amount for each in history.disputes if each.state == "open" and each.blocks_refunds)
+    refused = {each.payment_id for each in history.operations if (each.kind, each.state) == ("capture", "failed")}
+    coming = sum(
+        each.amount - own.captured[each.id]
+        for each in history.payments
+        if (each.state == "authorized" and each.id not in refused) or (each.state == "pending" and each.reference)
+    )
     return {
         "total": own.cost,
         "authorized": sum(each.amount for each in history.payments if each.state in ("authorized", "captured")),
@@ -40,11 +46,14 @@ def _money(history: History, own: Figures) -> dict[str, int]:
         "outstanding": own.due,
         "owed_back": own.owed_back,
         "disputed": own.charged_back.total() + withheld,
+        "to_pay": max(0, own.due - coming),
     }
 
 
 def _status(history: History, own: Figures) -> dict[str, object]:
     state, is_held, pickup = _state(history, own), bool(history.reasons_at_checkout), history.terms.pickup
+    for revision in history.revisions:
+        pickup = revision.terms.pickup if revision.terms.quote.shipping else pickup
     for amendment in history.amendments:
         is_held = {"hold": True, "review": False}.get(amendment.kind, is_held)
     is_held &= state != "canceled"
