@@ -1,16 +1,10 @@
 """A shop with every kind of record passes. Spoil one row, and the audit names the record."""
 
-import shutil
-from contextlib import ExitStack, closing, contextmanager
-
-import psycopg
 import pytest
 
-from tests.support.market import key, open_market, units
+from tests.audit.spoiling import assert_named, audit, change, edit, spoil, traded
+from tests.support.market import units
 from tests.support.servers import tillwright
-from tillwright import Settings, Shop
-from tillwright.runtime.clock import ManualClock
-from tillwright.runtime.db import Database
 
 
 def trade(market):
@@ -41,51 +35,13 @@ def trade(market):
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
-def original(request, tmp_path_factory):
-    """Gives the ids of its records, and a way to copy it."""
-    folder, name = tmp_path_factory.mktemp("audited"), f"audited_{key()}"
-    server = request.getfixturevalue("postgres") if request.param == "postgresql" else None
-
-    @contextmanager
-    def copy(source=name, target=f"{name}_copy"):
-        if server is None:
-            yield f"sqlite:///{shutil.copy(folder / source, folder / key())}"
-            return
-        with psycopg.connect(server, autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {target} TEMPLATE {source}")
-            try:
-                yield f"{server.rpartition('/')[0]}/{target}"
-            finally:
-                connection.execute(f"DROP DATABASE {target} WITH (FORCE)")
-
-    with ExitStack() as kept:
-        url = kept.enter_context(copy("blank", name)) if server else f"sqlite:///{folder / name}"
-        with ExitStack() as stack:
-            names = trade(open_market(stack, url, ManualClock()))
-        yield names, copy
-
-
-def spoil(url, statements):
-    with closing(Database(url)) as db, db.engine.connect() as connection:
-        for statement in statements.split(";"):
-            assert connection.exec_driver_sql(statement).rowcount > 0, statement
-
-
-def audit(url):
-    with Shop.open(url, settings=Settings()) as shop:
-        return shop.audit.run()
-
-
-def edit(table, column, old, new, where):
-    return f"UPDATE {table} SET {column} = replace({column}, '{old}', '{new}') WHERE {where}"
+def original(request):
+    with traded(request, trade) as made:
+        yield made
 
 
 def checkout_of(order):
     return f"(SELECT checkout_id FROM orders WHERE id = '{{{order}}}')"
-
-
-def change(table, assignments, order, also="TRUE"):
-    return f"UPDATE {table} SET {assignments} WHERE order_id = '{{{order}}}' AND {also}"
 
 
 RETURNED, LOST, PACKED, MANUAL = (f"order {{{name}}}" for name in ("returned", "lost", "packed", "manual"))
@@ -198,13 +154,7 @@ def test_an_untouched_shop_passes(original):
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_spoiled_row_is_named(original, case):
-    names, copy = original
-    statements, record, words = (text.format(**names) for text in CASES[case])
-    with copy() as url:
-        spoil(url, statements)
-        report = audit(url)
-    assert not report.ok
-    assert any(fault.record == record and words in fault.message for fault in report.faults), report.faults
+    assert_named(original, CASES[case])
 
 
 @pytest.mark.parametrize("original", ["sqlite"], indirect=True)
