@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.accessibility import assert_accessible
 from tests.support.market import ADDRESS, at_once, units
-from tillwright import Shop, invoices
+from tillwright import Shop
 from tillwright.errors import NotFound
 from tillwright.invoices import register
 from tillwright.runtime.outbox import events
@@ -90,11 +90,15 @@ def test_a_document_opens_only_with_its_own_orders_id(market, shop):
 
 @pytest.mark.both_databases
 def test_erasure_removes_the_buyer_and_keeps_the_figures(market, shop):
-    erased, kept = buy(market), buy(market)
+    erased = buy(market)
+    kept = market.buy({"MUG": 3}, payment_method="manual", email="other@example.com")
     shop.jobs.run_due()
-    with shop.ctx.write() as tx:
-        invoices.erase(tx, [erased.id])
-    assert not re.search("Test Shopper|shopper@", text_of(shop, erased))
+    shop.orders.cancel(erased.id)
+    shop.privacy.erase("shopper@example.com")
+    shop.jobs.run_due()
+    for issued_before_or_after in (text_of(shop, erased), text_of(shop, erased, 1)):
+        assert not re.search("Test Shopper|@|Erased", issued_before_or_after)
+        assert "were erased on request" in issued_before_or_after
     assert "Total £35.96" in text_of(shop, erased)
     assert "Test Shopper" in text_of(shop, kept)
 

@@ -15,11 +15,11 @@ from tillwright.runtime.outbox.events import events
 from tillwright.runtime.outbox.subscribers import backlogs
 
 _d, _e, _b = documents.c, events.c, backlogs.c
-_ISSUED = select(_d.order_id, _d.kind, _d.credit_id).where(among(_d.order_id, "ids"))
+_ISSUED = select(_d.order_id, _d.kind, _d.credit_id, _d.revision_id).where(among(_d.order_id, "ids"))
 _behind_from = select(_b.position).where(_b.subscriber == "invoices").scalar_subquery()
 _UNSEEN = select(_e.subject, _e.type, _e.data).where(
     among(_e.subject, "ids"),
-    (_e.type == "order.placed") | (_e.type == "refund.created"),
+    (_e.type == "order.placed") | (_e.type == "order.edited") | (_e.type == "refund.created"),
     _e.position.is_(None) | (_e.position >= _behind_from),
 )
 
@@ -33,13 +33,16 @@ class Register:
 
     def breaches(self, history: History, own: Figures) -> Iterator[Breach]:
         amounts: dict[tuple[str, str | None], int] = {("invoice", None): history.terms.quote.totals.total}
+        amounts |= {("invoice", each.id): each.terms.quote.totals.total for each in history.revisions}
         amounts |= {("credit_note", note.id): -note.amount for note in history.credit_notes}
-        entered = Counter((row.kind, row.credit_id) for row in self._issued[history.id])
-        for kind, note_id in entered.keys() - amounts.keys():
-            yield "money_adds_up", f"It has a document ({kind}) for {note_id}, which is not among its records."
+        entered = Counter((row.kind, row.credit_id or row.revision_id) for row in self._issued[history.id])
+        for kind, source in entered.keys() - amounts.keys():
+            yield "money_adds_up", f"It has a document ({kind}) for {source}, which is not among its records."
         for event in self._unseen[history.id]:
-            key = ("invoice", None) if event.type == "order.placed" else ("credit_note", event.data["refund_id"])
+            is_credit = event.type == "refund.created"
+            key = ("credit_note", event.data["refund_id"]) if is_credit else ("invoice", event.data.get("edit_id"))
             entered[key] = entered[key] or 1
         net = sum(amounts.get(key, 0) * times for key, times in entered.items())
         if net != (sold := own.held.total() - own.excess + own.due):
-            yield "money_adds_up", f"Its invoice less its credit notes is {net}, but the shop kept or is owed {sold}."
+            charged = "invoices" if history.revisions else "invoice"
+            yield "money_adds_up", f"Its {charged} less its credit notes is {net}, but the shop kept or is owed {sold}."

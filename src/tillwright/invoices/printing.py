@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
+from tillwright.customers import erased
 from tillwright.errors import NotFound
-from tillwright.invoices import register, tax_by_rate
+from tillwright.invoices import register, settlement, tax_by_rate
 from tillwright.invoices.presentation import formats, templates
 from tillwright.orders import loading
 from tillwright.orders.history import History
@@ -34,7 +35,15 @@ def html(ctx: Context, order_id: str, document_id: str) -> str:
         history, kept = loading.load(tx, order_id), tx.get(register.sellers, entry.seller)
     assert kept is not None
     credit = history.credit_note(entry.credit_id)
-    rates = tax_by_rate.of_credit(history, credit) if credit else tax_by_rate.of_order(history)
+    revision = next((each for each in history.revisions if each.id == entry.revision_id), None)
+    quote = history.quotes[entry.revision_id]
+    invoices = {each.edit_id: each for each, _ in issued if each.kind == "invoice"}
+    if credit:
+        rates, paid = tax_by_rate.of_credit(history, credit), None
+        refers_to = list(tax_by_rate.of_credit_by_revision(history, credit))
+    else:
+        rates, refers_to = tax_by_rate.of_quote(quote), [None] if revision else []
+        paid = settlement.of_revision(history, revision) if revision else settlement.of_order(history)
     return (
         templates(ctx.settings, "tillwright.invoices")
         .get_template("document.html")
@@ -42,25 +51,29 @@ def html(ctx: Context, order_id: str, document_id: str) -> str:
             formats(kept.seller.locale, kept.seller.time_zone, history.currency),
             document=document,
             invoice=issued[0][0],
+            refers_to=[invoices[each].number for each in refers_to if each in invoices],
             seller=kept.seller,
-            buyer=None if entry.buyer_erased else history.contact,
+            buyer=None if erased.is_stand_in(history.contact.email) else history.contact,
             order=history,
-            items=_credited(history, credit) if credit else _sold(history.terms.quote),
+            revision=revision,
+            quote=quote,
+            items=_credited(history, credit) if credit else _sold(quote),
             rates=rates,
             net=document.total - sum(rate.tax for rate in rates),
+            paid=paid,
         )
     )
 
 
-def _detail(sku: str, options: dict[str, str]) -> str:
-    return " · ".join((*options.values(), sku))
+def _detail(sku: str, options: dict[str, str], remark: str) -> str:
+    return " · ".join(filter(None, (*options.values(), sku, remark)))
 
 
 def _sold(quote: Quote) -> list[Item]:
     items = [
         Item(
             title=line.title,
-            detail=_detail(line.sku, line.options),
+            detail=_detail(line.sku, line.options, "Gift card, no tax" if line.gift_card else ""),
             quantity=line.quantity,
             unit_price=line.unit_price,
             discount=line.discount,
@@ -80,7 +93,8 @@ def _credited(history: History, credit: CreditNote) -> list[Item]:
     items = []
     for line in credit.lines:
         sold = history.lines[line.line]
-        detail = _detail(sold.sku, sold.options)
+        is_voided = any(each.card_id for each in line.units)
+        detail = _detail(sold.sku, sold.options, "At what was left unspent" if is_voided else "")
         items.append(Item(title=sold.title, detail=detail, quantity=line.quantity, total=line.amount))
     others = {
         "Shipping": credit.shipping,

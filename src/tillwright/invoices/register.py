@@ -1,18 +1,18 @@
 """The numbered register of documents.
 
-Orders and credits never change, so an entry holds only what they lack: a number, a date, and the seller that day.
+Orders, edits and credits never change, so an entry holds only what they lack: a number, a date and the day's seller.
 """
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
-from sqlalchemy import BigInteger, Boolean, Table, bindparam, exists, func, select
+from sqlalchemy import BigInteger, Table, bindparam, exists, func, select
 
 from tillwright import profile
 from tillwright.errors import NotFound
-from tillwright.orders.tables import credit_notes, orders
+from tillwright.orders.tables import credit_notes, orders, revisions
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Row, Tx
 from tillwright.runtime.db.schema import Json, Key, Moment, among, column, metadata, upsert
@@ -35,6 +35,7 @@ class Seller(msgspec.Struct, frozen=True):
     accent_color: str
     manual_payment_instructions: str
     manual_payment_days: int
+    manual_payment: bool = True
 
 
 class Document(msgspec.Struct, frozen=True):
@@ -44,6 +45,7 @@ class Document(msgspec.Struct, frozen=True):
     issued_at: Instant
     total: int  # positive for a credit note too
     currency: str
+    edit_id: str | None = None  # of an invoice for what an edit added
 
 
 sellers = Table("document_sellers", metadata, column("digest", Key, primary_key=True), column("seller", Json(Seller)))
@@ -56,45 +58,55 @@ documents = Table(
     column("credit_id", Key, nullable=True),
     column("seller", Key),
     column("issued_at", Moment),
-    column("buyer_erased", Boolean),
+    column("revision_id", Key, nullable=True),
 )
-_d, _o, _c = documents.c, orders.c, credit_notes.c
+_d, _o, _r, _c = documents.c, orders.c, revisions.c, credit_notes.c
 _KEEP_SELLER = upsert(sellers).on_conflict_do_nothing()
 _LAST = select(func.max(_d.sequence)).where(_d.kind == bindparam("series"))
 _UNINVOICED = (
-    select(_o.id)
-    .where(among(_o.id, "ids"), ~exists().where(_d.order_id == _o.id, _d.credit_id.is_(None)))
+    select(_o.id.label("order_id"))
+    .where(among(_o.id, "ids"), ~exists().where(_d.order_id == _o.id, _d.credit_id.is_(None), _d.revision_id.is_(None)))
     .order_by(_o.number)
 )
+_UNINVOICED_EDITS = (
+    select(_r.order_id, _r.id.label("revision_id"))
+    .where(among(_r.id, "ids"), _r.total > 0, ~exists().where(_d.order_id == _r.order_id, _d.revision_id == _r.id))
+    .order_by(_r.id)
+)
 _UNNOTED = (
-    select(_c.order_id, _c.id)
+    select(_c.order_id, _c.id.label("credit_id"))
     .where(among(_c.id, "ids"), _c.amount > 0, ~exists().where(_d.order_id == _c.order_id, _d.credit_id == _c.id))
     .order_by(_c.id)
 )
 _OF_ORDER = (
-    select(documents, _o.currency, func.coalesce(_c.amount, _o.total).label("total"))
-    .select_from(orders.outerjoin(documents, _d.order_id == _o.id).outerjoin(credit_notes, _c.id == _d.credit_id))
+    select(documents, _o.currency, func.coalesce(_c.amount, _r.total, _o.total).label("total"))
+    .select_from(
+        orders.outerjoin(documents, _d.order_id == _o.id)
+        .outerjoin(credit_notes, _c.id == _d.credit_id)
+        .outerjoin(revisions, _r.id == _d.revision_id)
+    )
     .where(_o.id == bindparam("order"))
     .order_by(_d.kind.desc(), _d.sequence)
 )
-_ERASE = documents.update().where(among(_d.order_id, "ids"))
 
 
 def issue(tx: Tx, events: Sequence[Event]) -> None:
     """A subscriber. Publishers take turns, and a failed one uses no numbers, so there are no gaps."""
     if placed := [event.subject for event in events if event.type == "order.placed"]:
-        _enter(tx, "invoice", [(order_id, None) for order_id in tx.scalars(_UNINVOICED, ids=placed)])
+        _enter(tx, "invoice", tx.all(_UNINVOICED, ids=placed))
+    if edited := [str(event.data.get("edit_id")) for event in events if event.type == "order.edited"]:
+        _enter(tx, "invoice", tx.all(_UNINVOICED_EDITS, ids=edited))
     if credited := [str(event.data.get("refund_id")) for event in events if event.type == "refund.created"]:
         _enter(tx, "credit_note", tx.all(_UNNOTED, ids=credited))
 
 
-def _enter(tx: Tx, kind: Kind, sources: Sequence[tuple[str, str | None]]) -> None:
+def _enter(tx: Tx, kind: Kind, sources: Sequence[Row]) -> None:
     seller = msgspec.convert(profile.current(tx), Seller, from_attributes=True)
     digest = hashlib.sha256(msgspec.json.encode(seller)).hexdigest()[:24]
     tx.run(_KEEP_SELLER, digest=digest, seller=seller)
-    alike = {"kind": kind, "seller": digest, "issued_at": tx.now, "buyer_erased": False}
+    alike = {"kind": kind, "seller": digest, "issued_at": tx.now, "credit_id": None, "revision_id": None}
     numbered = enumerate(sources, (tx.scalar(_LAST, series=kind) or 0) + 1)
-    tx.insert_many(documents, [alike | {"sequence": n, "order_id": o, "credit_id": c} for n, (o, c) in numbered])
+    tx.insert_many(documents, [alike | source._asdict() | {"sequence": n} for n, source in numbered])
 
 
 def entries(tx: Tx, order_id: str) -> list[Row]:
@@ -107,15 +119,10 @@ def entries(tx: Tx, order_id: str) -> list[Row]:
 
 def as_document(entry: Row) -> Document:
     number = f"{'INV' if entry.kind == 'invoice' else 'CN'}-{entry.sequence:06}"
-    return Document(number.lower(), entry.kind, number, entry.issued_at, entry.total, entry.currency)
+    return Document(number.lower(), entry.kind, number, entry.issued_at, entry.total, entry.currency, entry.revision_id)
 
 
 def for_order(ctx: Context, order_id: str) -> list[Document]:
-    """An order's invoice, then its credit notes. Background work issues each just after its order or credit."""
+    """An order's invoices, then its credit notes. Background work issues each just after its order, edit or credit."""
     with ctx.read() as tx:
         return [as_document(entry) for entry in entries(tx, order_id)]
-
-
-def erase(tx: Tx, order_ids: Iterable[str]) -> None:
-    """These orders' documents stop naming their buyer, and say why. Numbers and figures stay."""
-    tx.run(_ERASE, ids=list(order_ids), buyer_erased=True)

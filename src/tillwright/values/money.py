@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import cache
 from typing import TypeVar
 
-K = TypeVar("K", bound=str)
+K = TypeVar("K", bound=str | tuple[str, str])
 
 
 def divide(numerator: int, denominator: int) -> int:

@@ -1,16 +1,15 @@
 """Erases one person. Their orders stay, with every figure, but no longer say whose they were."""
 
-import secrets
-
 import msgspec
 from msgspec import Struct
 from sqlalchemy import Table, Update, bindparam
 
-from tillwright import invoices, notifications
+from tillwright import notifications
 from tillwright.after_sale.notes import order_notes
 from tillwright.after_sale.returns.records import returns
 from tillwright.carts.stored_cart import carts
 from tillwright.checkout.records import checkouts
+from tillwright.customers import erased
 from tillwright.customers.records import customers
 from tillwright.errors import Conflict
 from tillwright.fulfillment.shipments import shipments
@@ -62,7 +61,7 @@ class Erasure(Struct, frozen=True):
 def erase(ctx: Context, email: Label) -> Erasure:
     """Erases the person with this email address, for good. Refused while they are paying or waiting for goods."""
     # One stand-in for all their records, so that limits on each customer's coupon uses still add up.
-    stand_in = f"erased-{secrets.token_hex(6)}@erased.invalid"
+    stand_in = erased.new_stand_in()
     with ctx.write() as tx:
         tx.lock("erasure")  # two people may each have bought a card for the other
         gift_cards.erase_as_recipient(tx, check_email(email).lower())
@@ -110,14 +109,13 @@ def _erase_orders(tx: Tx, histories: list[History], stand_in: str) -> None:
         contact = _anonymous(history.contact, stand_in)
         proof = digest(history.id, msgspec.json.encode(contact))
         tx.update(orders, history.number, contact=contact, contact_digest=proof, customer_id=None)
-        if history.amendments:
-            tx.run(_CORRECTED, order=history.id, address=_country_only(history.shipping_address))
+        if corrected := [each.address for each in history.amendments if each.address]:
+            tx.run(_CORRECTED, order=history.id, address=_country_only(corrected[-1]))
     for statement, blanks in _BLANKED:
         tx.run(statement, ids=ids, **blanks)
     for history in loading.load_many(tx, ids):
         status.rewrite(tx, history)
     tx.run(_FORGET_NOTES, ids=ids)
-    invoices.erase(tx, ids)
 
 
 def _anonymous(contact: Contact, stand_in: str) -> Contact:

@@ -201,6 +201,10 @@ def upgrade() -> None:
     with op.batch_alter_table("disputes", schema=None) as batch_op:
         batch_op.add_column(sa.Column("stage", sa.Text(), server_default="chargeback", nullable=False))
 
+    with op.batch_alter_table("documents", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("revision_id", KEY, nullable=True))
+        batch_op.drop_column("buyer_erased")
+
     with op.batch_alter_table("order_status", schema=None) as batch_op:
         batch_op.add_column(sa.Column("to_ship", sa.Boolean(), server_default=sa.false(), nullable=False))
         batch_op.add_column(sa.Column("owed_back", sa.Boolean(), server_default=sa.false(), nullable=False))
