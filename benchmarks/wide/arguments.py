@@ -222,4 +222,18 @@ _GIFT_CARDS: Arguments = {
     },
 }
 
-ARGUMENTS = _GIFT_CARDS | _SHOPPING | _ACCOUNTS | _SETTING_UP | _AFTER_SALE | _OPERATING
+_DRAFTS: Arguments = {
+    "Drafts.list": _nothing,
+    "Drafts.create": lambda s: given(s.new_draft()),
+    "Drafts.update": lambda s: given(s.draft().id, {"discount": {"percent": "10"}}),
+    "Drafts.place": lambda s: given((draft := s.draft()).id, expected_total=draft.totals.total),
+    **{f"Drafts.{name}": lambda s: given(s.draft().id) for name in ("get", "send", "delete")},
+    "Orders.send_payment_link": lambda s: given(s.buyer.order(card=None)),
+    "Checkouts.pay_order": lambda s: given(
+        (order := s.shop.orders.get(s.buyer.order(card=None))).id,
+        expected_amount=order.money.to_pay,
+        idempotency_key=new_key(),
+    ),
+}
+
+ARGUMENTS = _DRAFTS | _GIFT_CARDS | _SHOPPING | _ACCOUNTS | _SETTING_UP | _AFTER_SALE | _OPERATING

@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import func, select
 
 from benchmarks.buying import Buyer, new_key
-from benchmarks.catalog import EVERYDAY_ITEMS
+from benchmarks.catalog import ADDRESS, EVERYDAY_ITEMS, SHIPPING_CODE
 from benchmarks.errors import BenchmarkError
 from benchmarks.http_client import LOOPBACK
 from benchmarks.ports import free_port
@@ -108,6 +108,13 @@ class Stage:
 
     def gift_card(self) -> Any:
         return self.shop.gift_cards.create({"amount": 2500, "currency": "GBP"})
+
+    def new_draft(self) -> dict[str, Any]:
+        delivery = {"shipping_address": ADDRESS._asdict(), "shipping_method": SHIPPING_CODE}
+        return {"email": self.email(), "lines": self.buyer.lines(), **delivery}
+
+    def draft(self) -> Any:
+        return self.shop.drafts.create(self.new_draft())
 
     def emailed_token(self, customer_id: str, purpose: tokens.Purpose) -> str:
         customer = self.shop.customers.get(customer_id)

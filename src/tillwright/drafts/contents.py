@@ -2,12 +2,12 @@
 
 import secrets
 from collections.abc import Sequence
+from itertools import count
 from typing import Annotated
 
 from msgspec.structs import replace
 
 from tillwright.carts import details
-from tillwright.carts.current import CurrentCart
 from tillwright.carts.lines import check_gift_cards
 from tillwright.carts.staff_terms import CustomLine, StaffTerms
 from tillwright.carts.stored_cart import Line, StoredCart
@@ -20,10 +20,12 @@ from tillwright.pricing.discounts import ratio
 from tillwright.profile import names
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
+from tillwright.runtime.db.idempotency import fingerprint
 from tillwright.runtime.validation import Changes
 from tillwright.values.addresses import Address
 from tillwright.values.fields import (
     MAX_LINES,
+    MAX_QUANTITY,
     Amount,
     Code,
     Currency,
@@ -75,28 +77,39 @@ class DraftDetails(Record, frozen=True, kw_only=True):
     use_store_credit: bool = False
 
 
-def change(ctx: Context, tx: Tx, cart: StoredCart, changes: Changes) -> CurrentCart:
+class DraftChanges(DraftDetails, frozen=True, kw_only=True):
+    expected_version: Label | None = None
+
+
+def lock_customer(tx: Tx, customer_id: str | None) -> None:
+    """Before a draft is given to them, so that they cannot be erased without it."""
+    if customer_id is not None and tx.get(customers.customers, customer_id, lock=True) is None:
+        raise InvalidInput("There is no such customer.", code="unknown_customer", field="customer_id")
+
+
+def change(ctx: Context, tx: Tx, cart: StoredCart, changes: Changes) -> None:
     """Applies a patch of `DraftDetails`, without saving it."""
     terms, changes = cart.contents.draft or StaffTerms(), dict(changes)
-    if (currency := changes.pop("currency", None)) not in (None, cart.currency):
+    if changes.pop("currency", None) not in (None, cart.currency):
         raise InvalidInput("A draft keeps its currency. Make another.", field="currency")
-    if "customer_id" in changes:
-        terms = replace(terms, customer_id=changes.pop("customer_id"))
-    if terms.customer_id and (terms != cart.contents.draft or "email" in changes) and not changes.get("email"):
-        changes["email"] = customers.require(tx, terms.customer_id).email
-    elif terms.customer_id:
-        customers.require(tx, terms.customer_id)
+    if (customer_id := changes.pop("customer_id", terms.customer_id)) != terms.customer_id:
+        terms = replace(terms, customer_id=customer_id)
+        changes = {"email": None, "use_store_credit": False, **changes}  # these were the last customer's
+    if customer_id and "email" in changes and not changes["email"]:
+        changes["email"] = customers.require(tx, customer_id).email
+    if changes.get("use_store_credit") and not customer_id:
+        raise InvalidInput("Only a draft that is for a customer can use store credit.", field="use_store_credit")
     if "lines" in changes:
         terms = _set_lines(tx, cart, terms, changes.pop("lines"))
     if "discount" in changes:
-        terms = replace(terms, discount=_as_offer(changes.pop("discount"), currency or cart.currency))
+        terms = replace(terms, discount=_as_offer(changes.pop("discount"), cart.currency))
     if "shipping_price" in changes:
         price, method = changes.pop("shipping_price"), changes.get("shipping_method", cart.contents.shipping_method)
         if price is not None and method is None:
             raise InvalidInput("Choose the shipping method that this price is for.", field="shipping_price")
         terms = replace(terms, shipping_price=None if price is None else (method, price))
     cart.change(draft=terms)
-    return details.change(ctx, tx, cart, changes)
+    details.change(ctx, tx, cart, changes)
 
 
 def lines_of(cart: StoredCart) -> tuple[DraftLine, ...]:
@@ -121,37 +134,51 @@ def discount_of(cart: StoredCart) -> Discount | None:
     return Discount(percent=offer.percent, amount=offer.amounts.get(cart.currency), label=offer.name) if offer else None
 
 
+def version_of(cart: StoredCart) -> str:
+    return fingerprint((cart.contents.draft, lines_of(cart)))
+
+
 def _set_lines(tx: Tx, cart: StoredCart, terms: StaffTerms, given: Sequence[DraftLine]) -> StaffTerms:
-    on_sale = shelf.look_up(tx, [each.sku for each in given if each.sku])
+    skus = {each.sku for each in given if each.sku}
+    on_sale, made_up = shelf.look_up(tx, skus), (sku for n in count(1) if (sku := f"custom~{n}") not in skus)
+    before = {line.sku: line for line in cart.contents.lines}
     lines: dict[str, Line] = {}
     prices: dict[str, int | None] = {}
     custom: dict[str, CustomLine] = {}
     for each in given:
         if each.sku and not each.title:
-            sku, found = each.sku, _for_sale(each, on_sale.get(each.sku), cart.currency)
-            title, reuses = found.title, found.sku_reuses
+            # One that it already has stays the product it was, and shows its problem if that is no longer sold.
+            kept = before.get(each.sku) if each.sku not in terms.custom else None
+            line = lines.get(each.sku) or kept or _new_line(tx, each, on_sale.get(each.sku), cart.currency)
         elif each.title and each.unit_price is not None and not each.sku:
-            sku, title, reuses = f"custom~{len(custom) + 1}", each.title, 0
-            tax_class = names.Names(tx, names.TAX_CLASS).choose(each.tax_class, "tax_class")
-            custom[sku] = CustomLine(title, each.requires_shipping, tax_class)
+            sku, tax_class = next(made_up), names.Names(tx, names.TAX_CLASS).choose(each.tax_class, "tax_class")
+            custom[sku] = CustomLine(each.title, each.requires_shipping, tax_class)
+            is_same = terms.custom.get(sku) == custom[sku]
+            line = before[sku] if is_same else Line(_line_id(), sku, each.title, 0, None, tx.now)
         else:
             raise InvalidInput("Give each line a `sku`, or a `title` and a `unit_price`.", field="lines")
+        sku, quantity = line.sku, each.quantity + (line.quantity if line.sku in lines else 0)
         if prices.setdefault(sku, each.unit_price) != each.unit_price:
             raise InvalidInput(f"{sku} is given twice, at different prices.", field="lines", sku=sku)
-        quantity = each.quantity + (lines[sku].quantity if sku in lines else 0)
+        if quantity > MAX_QUANTITY:
+            raise InvalidInput(f"A draft takes at most {MAX_QUANTITY:,} of {sku}.", field="lines", sku=sku)
         if sku in on_sale:
             check_gift_cards(on_sale[sku], quantity)
-        lines[sku] = Line(f"line_{secrets.token_hex(6)}", sku, title, quantity, None, tx.now, reuses)
+        lines[sku] = replace(line, quantity=quantity)
     cart.change(lines=tuple(lines.values()))
     return replace(terms, prices={sku: price for sku, price in prices.items() if price is not None}, custom=custom)
 
 
-def _for_sale(line: DraftLine, found: Shelved | None, currency: str) -> Shelved:
+def _line_id() -> str:
+    return f"line_{secrets.token_hex(6)}"
+
+
+def _new_line(tx: Tx, line: DraftLine, found: Shelved | None, currency: str) -> Line:
     if found is None:
         raise InvalidInput(f"There is no SKU {line.sku!r}.", code="unknown_sku", field="lines", sku=line.sku)
     if not found.active or (line.unit_price is None and currency not in found.variant.prices):
         raise Conflict(f"{line.sku} is not for sale in {currency}.", code="not_for_sale", sku=line.sku)
-    return found
+    return Line(_line_id(), found.variant.sku, found.title, 0, None, tx.now, found.sku_reuses)
 
 
 def _as_offer(discount: Discount | None, currency: str) -> Offer | None:

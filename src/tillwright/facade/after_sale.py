@@ -5,6 +5,7 @@ from tillwright.after_sale.edits import edit as edits
 from tillwright.after_sale.returns import exchange as exchanges
 from tillwright.after_sale.returns import outcomes, requests
 from tillwright.facade.binding import Group, UseCase
+from tillwright.notifications import payment_links
 from tillwright.orders import search
 
 
@@ -16,6 +17,7 @@ class Orders(Group):
     preview_cancellation = UseCase(cancel.preview)
     cancel = UseCase(cancel.cancel)
     mark_paid = UseCase(payment.mark_paid)
+    send_payment_link = UseCase(payment_links.send_for_order)
     capture = UseCase(payment.capture)
     resolve_review = UseCase(review.resolve)
     correct_address = UseCase(address.correct)

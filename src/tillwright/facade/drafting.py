@@ -2,6 +2,7 @@
 
 from tillwright.drafts import manage
 from tillwright.facade.binding import Group, UseCase
+from tillwright.notifications import payment_links
 
 
 class Drafts(Group):
@@ -10,4 +11,5 @@ class Drafts(Group):
     list = UseCase(manage.list_drafts)
     update = UseCase(manage.update)
     delete = UseCase(manage.delete)
+    send = UseCase(payment_links.send_for_draft)
     place = UseCase(manage.place)

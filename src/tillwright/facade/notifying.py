@@ -9,7 +9,16 @@ from tillwright.facade.binding import Group, UseCase
 from tillwright.invoices import printing, register
 from tillwright.jobs.cleanup import delete_in_batches
 from tillwright.jobs.schedule import Job
-from tillwright.notifications import cart_reminders, deliveries, endpoints, mailbox, mailing, opt_outs, relay
+from tillwright.notifications import (
+    cart_reminders,
+    deliveries,
+    endpoints,
+    mailbox,
+    mailing,
+    opt_outs,
+    payment_links,
+    relay,
+)
 from tillwright.runtime.context import Context
 from tillwright.runtime.outbox.events import Subscriber
 from tillwright.runtime.outbox.tasks import Handler
@@ -24,7 +33,7 @@ def _forget_old(ctx: Context) -> None:
 
 
 HANDLERS: Mapping[str, Handler] = MappingProxyType(
-    {module.TASK: module.run_task for module in (mailing, cart_reminders, deliveries)}
+    {module.TASK: module.run_task for module in (mailing, cart_reminders, payment_links, deliveries)}
 )
 JOBS = (
     Job("cart_reminders", timedelta(minutes=15), cart_reminders.queue_due),
