@@ -14,38 +14,49 @@ from tillwright.customers import records as customers
 from tillwright.customers import tokens
 from tillwright.fulfillment import shipments
 from tillwright.gift_cards.ledger import SEND_REQUESTED
-from tillwright.notifications import gift_card_mail
+from tillwright.gift_cards.types import Gift
+from tillwright.invoices import settlement
+from tillwright.notifications import change_mail, gift_card_mail
 from tillwright.notifications.letters import Letter, required_site
-from tillwright.notifications.order_news import ReturnNews, goods, return_address, standing
-from tillwright.orders import access, loading
+from tillwright.notifications.order_letters import about, due, due_now, paid_to, to_the_shop
+from tillwright.notifications.order_news import ReturnNews, credited_goods, goods, return_address, standing
+from tillwright.orders import loading
 from tillwright.orders.history import History
 from tillwright.orders.records import Portion
-from tillwright.payments.manual import MANUAL
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.outbox import events
 from tillwright.runtime.outbox.events import Event
 
 ORDER_PLACED = "order.placed"
-NEW_ORDER = "order.placed, told to the shop"  # no event has this type: it names a second email for the same one
+# Follows an event's type to name a second email for it, to the shop.
+TO_THE_SHOP = ", told to the shop"
 # Whoever asked for a link longer ago than this is no longer waiting for it.
 LINK_REQUEST_LASTS = timedelta(days=1)
 
 
-def _about(tx: Tx, history: History, template: str, **values: Any) -> Letter:
-    path = f"/orders/{history.id}" + (f"?key={access.key_of(tx, history.id)}" if history.customer_id else "")
-    return Letter(template, history.contact.email, {"order": history, "order_path": path, **values}, history.currency)
-
-
-def confirmation(tx: Tx, history: History) -> Letter:
+def confirmation(ctx: Context, tx: Tx, history: History) -> Letter:
     """Says only what was so when the order was placed."""
-    unpaid = bool(history.payments) and history.payments[0].reference is None
-    by_hand = history.terms.payment_method == MANUAL
-    return _about(tx, history, "order_confirmation", placed_unpaid=unpaid, paid_by_hand=by_hand)
+    paid = settlement.of_order(history)
+    return about(
+        tx,
+        history,
+        "order_confirmation",
+        paid=paid,
+        due=due(ctx, tx, history, paid.to_pay) if paid.to_pay else None,
+        gifts=[
+            (line.unit_price, gift)
+            for line in history.terms.quote.lines
+            if line.gift_card
+            for gift in (*history.contact.gifts.get(line.sku, ()), *[Gift()] * line.quantity)[: line.quantity]
+        ],
+        placed_unpaid=paid.to_pay > 0,
+        paid_by_hand=paid.by_hand,
+    )
 
 
 def _confirmation(ctx: Context, tx: Tx, event: Event) -> Letter:
-    return confirmation(tx, loading.load(tx, event.subject))
+    return confirmation(ctx, tx, loading.load(tx, event.subject))
 
 
 def _shipment(ctx: Context, tx: Tx, event: Event) -> Letter | None:
@@ -56,13 +67,13 @@ def _shipment(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     }
     values = {"shipment": shipment, "units": goods(history, shipment.lines)}
     if event.type == "shipment.ready":  # which a shipment becomes again when its capture fails
-        is_news = event.type not in earlier and shipment.state != "canceled"
-        return _about(tx, history, "ready_for_pickup", **values) if is_news else None
+        is_news = event.type not in earlier and shipment.state != "canceled" and history.pickup
+        return about(tx, history, "ready_for_pickup", **values) if is_news else None
     if event.type == "shipment.dispatched":
-        return _about(tx, history, "dispatch", is_update=False, **values)
+        return about(tx, history, "dispatch", is_update=False, **values)
     on_its_way = "shipment.dispatched" in earlier and shipment.state == "dispatched"
     has_tracking = shipment.tracking_number or shipment.tracking_url
-    return _about(tx, history, "dispatch", is_update=True, **values) if on_its_way and has_tracking else None
+    return about(tx, history, "dispatch", is_update=True, **values) if on_its_way and has_tracking else None
 
 
 def _canceled_by(history: History, refund_id: str) -> list[Portion]:
@@ -70,10 +81,13 @@ def _canceled_by(history: History, refund_id: str) -> list[Portion]:
     return [Portion(change.line, change.sku, change.quantity) for change in changes]
 
 
-def _cancellation(ctx: Context, tx: Tx, event: Event) -> Letter:
+def _cancellation(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     history = loading.load(tx, event.subject)
     credit = views.as_refund(history, event.data["refund_id"])
-    return _about(
+    if change_mail.is_of_edit(history, credit.id):
+        return None
+    cause = next(note.cause for note in history.credit_notes if note.id == credit.id)
+    return about(
         tx,
         history,
         "cancellation",
@@ -81,13 +95,16 @@ def _cancellation(ctx: Context, tx: Tx, event: Event) -> Letter:
         standing=standing(credit),
         units=goods(history, _canceled_by(history, credit.id)),
         is_all=history.state == "canceled" and credit.id == history.credit_notes[-1].id,
-        payment_failed=any(note.cause == "payment_failed" for note in history.credit_notes if note.id == credit.id),
+        cause=cause,
+        payment_failed=cause == "payment_failed",
+        paid_to=paid_to(tx, credit),
+        due=due_now(ctx, tx, history) if cause == "addition_lapsed" else None,
     )
 
 
 def _about_refund(tx: Tx, history: History, template: str, credit: Refund, **values: Any) -> Letter:
-    portions = (Portion(line.line, each.sku, each.quantity) for line in credit.lines for each in line.units)
-    return _about(tx, history, template, credit=credit, units=goods(history, portions), **values)
+    units = [] if change_mail.is_of_edit(history, credit.id) else credited_goods(history, credit.lines)
+    return about(tx, history, template, credit=credit, units=units, paid_to=paid_to(tx, credit), **values)
 
 
 def _refund(ctx: Context, tx: Tx, event: Event) -> Letter | None:
@@ -95,14 +112,21 @@ def _refund(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     credit = views.as_refund(history, event.data["refund_id"])
     if credit.state == "failed":  # since the event, and that has an email of its own
         return None
+    if change_mail.is_of_edit(history, credit.id) and not _was_stuck(tx, credit):
+        return None
     return _about_refund(tx, history, "refund", credit, by_hand=event.type == "refund.marked_paid")
+
+
+def _was_stuck(tx: Tx, credit: Refund) -> bool:
+    setbacks = (each for each in events.about(tx, credit.order_id) if each.type in ("refund.failed", "refund.held"))
+    return any(each.data["refund_id"] == credit.id for each in setbacks)
 
 
 def _unpaid_refund(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     history = loading.load(tx, event.subject)
     credit = views.as_refund(history, event.data["refund_id"])
-    is_in_cancellation = event.type == "refund.held" and _canceled_by(history, credit.id)
-    if is_in_cancellation or standing(credit) not in ("held", "failed"):
+    is_told = _canceled_by(history, credit.id) or change_mail.is_of_edit(history, credit.id)
+    if (event.type == "refund.held" and is_told) or standing(credit) not in ("held", "failed"):
         return None
     return _about_refund(tx, history, "refund_unpaid", credit, amount=event.data["amount"], held=credit.held)
 
@@ -116,7 +140,7 @@ def _refunds_overtaken(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     if not overtaken:
         return None
     amount = sum(each.paid_out for each in overtaken)
-    return _about(tx, history, "refund_unpaid", credit=overtaken[0], units=[], amount=amount, held=False)
+    return about(tx, history, "refund_unpaid", credit=overtaken[0], units=[], amount=amount, held=False)
 
 
 def _return(ctx: Context, tx: Tx, event: Event) -> Letter | None:
@@ -127,11 +151,11 @@ def _return(ctx: Context, tx: Tx, event: Event) -> Letter | None:
     step, news = event.type.removeprefix("return."), ReturnNews(history, returned)
     if step == "approved" and returned.state == "rejected":  # its reply is now the rejection's
         return None
-    if step == "refunded" and news.is_told_by_its_refund:
+    if (step == "refunded" and news.is_told_by_its_refund) or (step == "exchanged" and returned.edit_id):
         return None
     template = "return_closed" if step in ("refunded", "closed") else "return"
     units = news.outcomes if step in returns.SETTLED else goods(history, returned.lines)
-    return _about(tx, history, template, step=step, returned=returned, units=units, return_address=return_address(tx))
+    return about(tx, history, template, step=step, returned=returned, units=units, return_address=return_address(tx))
 
 
 def _account_link(purpose: tokens.Purpose, template: str) -> "Author":
@@ -146,20 +170,12 @@ def _account_link(purpose: tokens.Purpose, template: str) -> "Author":
     return write
 
 
-def _to_the_shop(ctx: Context, tx: Tx, event: Event, template: str, **values: Any) -> Letter | None:
-    # The back office is on this server, even where the storefront is not.
-    office = ctx.settings.public_url and f"{ctx.settings.public_url.rstrip('/')}/admin"
-    order, to = next(iter(loading.load_many(tx, [event.subject])), None), profile.current(tx).email
-    values |= {"order": order, "office": office}
-    return Letter(template, to, values, order.currency if order else None) if to else None
-
-
 def _alert(ctx: Context, tx: Tx, event: Event) -> Letter | None:
-    return _to_the_shop(ctx, tx, event, "alert", kind=event.data["kind"], message=event.data["message"])
+    return to_the_shop(ctx, tx, event.subject, "alert", kind=event.data["kind"], message=event.data["message"])
 
 
 def _new_order(ctx: Context, tx: Tx, event: Event) -> Letter | None:
-    return _to_the_shop(ctx, tx, event, "new_order")
+    return to_the_shop(ctx, tx, event.subject, "new_order")
 
 
 Author = Callable[[Context, Tx, Event], Letter | None]
@@ -181,7 +197,13 @@ AUTHORS: Mapping[str, Author] = MappingProxyType(
         "refund.held": _unpaid_refund,
         "dispute.lost": _refunds_overtaken,
         "alert.raised": _alert,
-        NEW_ORDER: _new_order,
+        "order.edited": change_mail.edited,
+        "order.address_corrected": change_mail.address_corrected,
+        "payment.made_by_link": change_mail.paid_by_link,
+        "payment.failed": change_mail.link_payment_failed,
+        ORDER_PLACED + TO_THE_SHOP: _new_order,
+        "order.address_corrected" + TO_THE_SHOP: change_mail.shopper_moved,
+        "order.units_canceled" + TO_THE_SHOP: change_mail.shopper_canceled,
         **{f"shipment.{step}": _shipment for step in ("ready", "dispatched", "tracking_changed")},
         **{f"return.{step}": _return for step in ("requested", "approved", "rejected", "received", *returns.SETTLED)},
         **WITH_TOKENS,

@@ -110,7 +110,7 @@ def _messages(ctx: Context, tx: Tx, reveal_tokens: bool, rows: Sequence[Row]) ->
     }
     shop, messages = profile.current(tx), []
     for row in rows:
-        content = row.content or letters.render(ctx, shop, event_mail.confirmation(tx, histories[row.confirms]))
+        content = row.content or letters.render(ctx, shop, event_mail.confirmation(ctx, tx, histories[row.confirms]))
         if row.sealed and reveal_tokens:
             content = json.decode(unseal(bytes(row.sealed), _secret(tx)), type=Content)
         subject, text, html = (part if reveal_tokens else _TOKEN.sub(r"\1hidden", part) for part in astuple(content))

@@ -30,7 +30,8 @@ def queue(tx: Tx, published: Sequence[Event], *, has_relay: bool) -> None:
     if not shop.email:
         due = [event for event in due if event.type != "alert.raised"]
     elif shop.new_order_emails:
-        due += [replace(event, type=event_mail.NEW_ORDER) for event in due if event.type == event_mail.ORDER_PLACED]
+        seconds = [replace(event, type=event.type + event_mail.TO_THE_SHOP) for event in due]
+        due += [event for event in seconds if event.type in event_mail.AUTHORS]
     if shop.sandbox:
         if placed := [event.subject for event in due if event.type == event_mail.ORDER_PLACED]:
             mailbox.keep_confirmations(tx, placed)

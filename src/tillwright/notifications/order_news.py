@@ -18,7 +18,7 @@ from tillwright.fulfillment.shipments import Shipment
 from tillwright.inventory import locations
 from tillwright.orders import loading, units
 from tillwright.orders.history import History
-from tillwright.orders.records import CreditedUnits, Portion
+from tillwright.orders.records import CreditedUnits, CreditLine, Portion
 from tillwright.payments.manual import MANUAL
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
@@ -61,6 +61,10 @@ def standing(refund: Refund) -> Standing:
 def goods(history: History, portions: Iterable[Portion]) -> list[Goods]:
     """Named as the variants they really are, which after an exchange are not their lines'."""
     return [Goods(history.lines[p.line].title, _variant(history, p), p.quantity) for p in units.merged(portions)]
+
+
+def credited_goods(history: History, lines: Iterable[CreditLine]) -> list[Goods]:
+    return goods(history, (Portion(line.line, each.sku, each.quantity) for line in lines for each in line.units))
 
 
 def _variant(history: History, portion: Portion) -> str:
@@ -110,6 +114,9 @@ class ReturnNews:
                 other = new.sku != swap.sku and (_variant(history, new) or history.lines[new.line].title)
                 words = f"Exchanged for {other}" if other else "Exchanged for the same again"
                 told.append((Portion(swap.line, swap.sku, swap.quantity), words))
+        if self.details.edit_id and (note := history.credit_note(self.details.refund_id)):
+            for line in note.lines:
+                told += [(Portion(line.line, u.sku, u.quantity), "Exchanged for other items") for u in line.units]
         return [Outcome(*goods(history, [portion])[0], words) for portion, words in told]
 
     def _words(self, outcome: UnitOutcome) -> str:
