@@ -1,5 +1,7 @@
 """An approval moves no money, and the shop authorizes it only while the stock is held."""
 
+from threading import Event
+
 import pytest
 
 from tests.support.market import at_once
@@ -32,17 +34,51 @@ def test_an_approval_after_the_hold_ended_takes_no_money(market, shop, paypal, s
 def test_release_and_authorization_race_to_one_outcome(market, shop, paypal, start):
     market.product("B", 500, stock=20)
     checkouts = [market.start(market.cart({"B": 1}), payment_method="paypal") for _ in range(20)]
+    told = []
     for number, checkout in enumerate(checkouts):
         paypal.approve(checkout.payment_url)
         calls = [lambda c=checkout: shop.checkout.confirm(c.id), lambda c=checkout: shop.checkout.abandon(c.id)] * 2
-        at_once(calls[::-1] if number % 2 else calls)
+        answers = at_once(calls[::-1] if number % 2 else calls)
+        told.append({answer.state for answer in answers if not isinstance(answer, ProviderUnavailable)} - {"open"})
     market.later(minutes=45)
     states = [shop.checkout.get(checkout.id).state for checkout in checkouts]
     authorized = {each["invoice_id"] for each in paypal.dashboard.objects("authorization")}
     assert states == ["completed" if checkout.id in authorized else "abandoned" for checkout in checkouts]
+    assert told == [{state} for state in states]
     assert (market.stock("B"), len(held(paypal))) == ((20, 0, len(authorized)), len(authorized))
     assert not any(order.needs_review for order in market.orders())
     assert shop.audit.run().ok
+
+
+def test_a_release_that_read_before_the_authorization_began_gives_way(market, shop, paypal, start, monkeypatch):
+    provider, has_read, accepting, released = shop.ctx.providers["paypal"], Event(), Event(), Event()
+    session, accept = provider.session, provider.accept
+
+    def read_and_stall(session_id):
+        seen = session(session_id)
+        if not has_read.is_set():
+            has_read.set()
+            assert accepting.wait(60)
+        return seen
+
+    def stall_and_accept(*ids):
+        if not accepting.is_set():
+            accepting.set()
+            assert released.wait(60)
+        return accept(*ids)
+
+    def release():
+        try:
+            return shop.checkout.abandon(checkout.id)
+        finally:
+            released.set()
+
+    paypal.approve((checkout := start()).payment_url)
+    monkeypatch.setattr(provider, "session", read_and_stall)
+    monkeypatch.setattr(provider, "accept", stall_and_accept)
+    answers = at_once([release, lambda: has_read.wait(60) and shop.checkout.confirm(checkout.id)])
+    assert [answer.state for answer in answers] == ["completed", "completed"]
+    assert (held(paypal), len(market.orders()), market.stock("A")) == (["CREATED"], 1, (5, 0, 3))
 
 
 @pytest.mark.parametrize("ending", ["abandoned", "expired"])

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from types import MappingProxyType
-from typing import Literal
+from typing import Literal, TypeVar
 
 from tillwright.payments.paypal import reading
 from tillwright.payments.paypal.connection import Connection, Forbidden, at
 from tillwright.payments.paypal.resources import Dispute, DisputePage, Order
 from tillwright.payments.provider import DisputeStage, RemoteDispute
+
+T = TypeVar("T")
 
 _PATH = "/v1/customer/disputes"
 _STAGES: MappingProxyType[str, DisputeStage] = MappingProxyType(
@@ -26,20 +28,20 @@ _REASONS = MappingProxyType(
 )
 
 
-def find(paypal: Connection, **filters: str) -> Iterator[Dispute]:
+def find(paypal: Connection, shape: type[T], **filters: str) -> Iterator[T]:
     """The list gives neither a dispute's capture nor its outcome, so each is read."""
     try:
         for page in paypal.pages(_PATH, {**filters, "page_size": 50}, DisputePage):
             for listed in page.items:
-                yield paypal.get(at(_PATH, listed.dispute_id), Dispute)
+                yield paypal.get(at(_PATH, listed.dispute_id), shape)
     except Forbidden:
         raise Forbidden("PayPal does not let this app read disputes. Turn on its Disputes feature.") from None
 
 
 def of_order(paypal: Connection, order: Order) -> tuple[RemoteDispute, ...]:
     with suppress(Forbidden):  # refunds must go on. The reconciler reports it, and reads this period again
-        found = (each for taken in reading.taken(order) for each in find(paypal, disputed_transaction_id=taken.id))
-        return tuple(_read(dispute, order) for dispute in found)
+        found = (find(paypal, Dispute, disputed_transaction_id=capture.id) for capture in reading.taken(order))
+        return tuple(_read(dispute, order) for of_capture in found for dispute in of_capture)
     return ()
 
 

@@ -65,7 +65,7 @@ class News:
         period = {"start_time": _moment(start), "end_time": _moment(end), "page_size": _PAGE_SIZE}
         for page in self._paypal.pages("/v1/notifications/webhooks-events", period, EventPage):
             yield from filter(None, map(self._prompt, page.events))
-        for dispute in disputes.find(self._paypal, update_time_after=_moment(start, ".000")):
+        for dispute in disputes.find(self._paypal, Subject, update_time_after=_moment(start, ".000")):
             if prompt := self._about_payment(self._order_of(_capture_in(dispute.disputed_transactions)), None):
                 yield prompt
 

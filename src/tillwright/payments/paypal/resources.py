@@ -94,7 +94,6 @@ class Dispute(Struct):
     reason: str = "OTHER"
     dispute_life_cycle_stage: str = "CHARGEBACK"
     dispute_outcome: Outcome = field(default_factory=Outcome)
-    disputed_transactions: list[Disputed] = []
 
 
 class Listed(Struct):
@@ -133,7 +132,7 @@ class Subject(Linked):
 
 class Event(Struct):
     event_type: str
-    resource: dict[str, object] = {}  # of any shape, since the app may be sent events that the shop has no use for
+    resource: object = None  # of any shape, since the app may be sent events that the shop has no use for
 
 
 class EventPage(Linked):
