@@ -5,7 +5,7 @@ next byte received.
 """
 
 import asyncio
-from typing import Any
+from typing import Any, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -15,6 +15,30 @@ MIN_BODY_BYTES_A_SECOND = 500
 _CHECKS_A_TIMEOUT = 10
 _LINGER_SECONDS = 2
 _TOO_LARGE = b"The request's address and headers are too large."
+
+
+class _HeadWithBody:
+    """A transport that sends a reply's head with its body. Uvicorn writes them apart, which is two packets."""
+
+    def __init__(self, transport: asyncio.Transport, loop: asyncio.AbstractEventLoop) -> None:
+        self._transport, self._loop, self._head = transport, loop, b""
+        self.is_closing = transport.is_closing
+
+    def __getattr__(self, name: str) -> Any:
+        self._flush()  # before a close, for one
+        return getattr(self._transport, name)
+
+    def write(self, data: bytes) -> None:
+        if self._head or not (data.startswith(b"HTTP/1.1 ") and data.endswith(b"\r\n\r\n")):
+            data, self._head = self._head + data, b""
+            self._transport.write(data)
+        else:
+            self._head = data
+            self._loop.call_soon(self._flush)  # if no body follows at once
+
+    def _flush(self) -> None:
+        if self._head and not self.is_closing():
+            self.write(b"")
 
 
 class LimitedConnection(HttpToolsProtocol):
@@ -28,7 +52,7 @@ class LimitedConnection(HttpToolsProtocol):
         self._refused = False
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        super().connection_made(transport)
+        super().connection_made(cast(asyncio.Transport, _HeadWithBody(transport, self.loop)))
         self._check_later()
 
     def connection_lost(self, exc: Exception | None) -> None:

@@ -3,16 +3,18 @@
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from queue import Empty, SimpleQueue
 
 Work = Callable[[], None]  # never raises
+_IDLE_SECONDS = 60  # after which a thread ends
 
 
 class FairPool:
     """Runs each client's work in order, and the clients in rotation. No client has more than `share` threads."""
 
     def __init__(self, name: str, threads: int, share: int) -> None:
-        self._executor = ThreadPoolExecutor(threads, f"tillwright-{name}")
+        self._name = f"tillwright-{name}"
+        self._idle: list[SimpleQueue[tuple[str, Work]]] = []  # each thread's own. An executor costs far more to hand to
         self._free, self._share = threads, share
         self._waiting: OrderedDict[str, deque[Work]] = OrderedDict()
         self._running: dict[str, int] = {}
@@ -22,8 +24,11 @@ class FairPool:
         with self._lock:
             self._waiting.setdefault(client, deque()).append(work)
             turn = self._next_turn()
-        if turn:
-            self._executor.submit(self._work_from, turn)
+            idle = self._idle.pop() if turn and self._idle else None
+        if turn and idle:
+            idle.put(turn)
+        elif turn:
+            threading.Thread(target=self._work_from, args=(turn,), name=self._name, daemon=True).start()
 
     def withdraw(self, client: str, work: Work) -> bool:
         """False if the work has begun."""
@@ -37,6 +42,7 @@ class FairPool:
             return True
 
     def _work_from(self, turn: tuple[str, Work] | None) -> None:
+        inbox = SimpleQueue[tuple[str, Work]]()
         while turn:
             client, work = turn
             work()
@@ -44,7 +50,20 @@ class FairPool:
                 self._free += 1
                 if others := self._running.pop(client) - 1:
                     self._running[client] = others
-                turn = self._next_turn()
+                if (turn := self._next_turn()) is None:
+                    self._idle.append(inbox)
+            del work  # or an idle thread would keep its last request alive
+            turn = turn or self._wait(inbox)
+
+    def _wait(self, inbox: SimpleQueue[tuple[str, Work]]) -> tuple[str, Work] | None:
+        try:
+            return inbox.get(timeout=_IDLE_SECONDS)
+        except Empty:
+            with self._lock:
+                if inbox in self._idle:
+                    self._idle.remove(inbox)
+                    return None
+            return inbox.get()  # it was chosen just then
 
     def _next_turn(self) -> tuple[str, Work] | None:
         # Only clients with work running are passed over, so the search is short.

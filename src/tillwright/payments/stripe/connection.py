@@ -15,7 +15,6 @@ if TYPE_CHECKING:  # the SDK is imported on first use, to keep start-up quick
 T = TypeVar("T")
 Listed = TypeVar("Listed", bound="StripeObject")
 
-_TIMEOUT_SECONDS = (5, 25)  # to connect, to answer
 # The shop has these codes too. Only Stripe knows the limits after conversion to the account's currency.
 _SHARED_CODES = ("amount_too_small", "amount_too_large")
 _BAD_KEY = "Stripe does not accept this shop's API key, or the key lacks a permission."
@@ -76,19 +75,16 @@ class Connection:
             raise ProviderUnavailable(_BAD_KEY)
         base = self._sandbox_url() if self._sandbox_url else None
         if base not in self._clients:
-            import requests
             import stripe
 
+            from tillwright.payments.stripe.transport import Transport
+
             stripe.enable_telemetry = False  # it would write an id under the user's home
-            connections = requests.Session()
-            connections.trust_env = base is None  # the sandbox is never behind a proxy
-            for scheme in ("http://", "https://"):
-                connections.mount(scheme, requests.adapters.HTTPAdapter(pool_maxsize=256))
             self._clients[base] = stripe.StripeClient(
                 self._keys.secret_key,
                 stripe_version=self._api_version,
                 base_addresses={"api": base} if base else None,
-                http_client=stripe.RequestsClient(timeout=_TIMEOUT_SECONDS, session=connections),
+                http_client=Transport(is_local=base is not None),
             )
         return self._clients[base]
 

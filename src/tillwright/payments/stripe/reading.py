@@ -5,7 +5,7 @@ Stripe leaves some fields out where they have no value, and the SDK then has no 
 
 from datetime import UTC, datetime
 from types import MappingProxyType
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from tillwright.payments.provider import (
     DisputeStage,
@@ -26,6 +26,15 @@ if TYPE_CHECKING:
 # Keys of the metadata that the shop writes.
 SHOP, CHECKOUT, ORDER, OPERATION = "tillwright_shop", "tillwright_checkout", "tillwright_order", "tillwright_operation"
 
+# Add to these when reading another.
+_FIELDS_READ = frozenset(
+    (
+        *("id", "object", "data", "has_more", "url", "type", "created", "livemode", "metadata", "status", "currency"),
+        *("amount", "amount_total", "amount_received", "amount_refunded", "payment_intent", "latest_charge"),
+        *("payment_method_details", "card", "capture_before", "disputed", "failure_reason", "reason"),
+        *("balance_transactions", "is_charge_refundable"),
+    )
+)
 _STATES: MappingProxyType[str, PaymentState] = MappingProxyType(
     {
         "requires_capture": "authorized",
@@ -64,6 +73,15 @@ SESSION_EVENTS = (
     "checkout.session.async_payment_succeeded",
     "checkout.session.async_payment_failed",
 )
+
+
+def only_what_is_read(given: Any) -> Any:
+    """The SDK converts every field of a reply in Python, and a paid session has some three hundred."""
+    if isinstance(given, list):
+        return [only_what_is_read(each) for each in given]
+    if isinstance(given, dict):
+        return {k: v if k == "metadata" else only_what_is_read(v) for k, v in given.items() if k in _FIELDS_READ}
+    return given
 
 
 def moment(timestamp: int) -> datetime:

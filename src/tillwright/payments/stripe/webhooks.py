@@ -20,7 +20,7 @@ def read(body: bytes, signature: str, secret: str, shop: str) -> Prompt | None:
         if event.get("object") == "v2.core.event":
             log.error("stripe.thin_event", cause=_THIN)  # the answer is seen only in Stripe's dashboard
             raise InvalidInput(_THIN, code="invalid_event")
-        return reading.event_prompt(stripe.Event.construct_from(event, None), shop)
+        return reading.event_prompt(stripe.Event.construct_from(reading.only_what_is_read(event), None), shop)
     except stripe.SignatureVerificationError:
         raise InvalidInput("The Stripe signature is wrong or too old.", code="invalid_signature") from None
     except (ValueError, AttributeError, TypeError):
