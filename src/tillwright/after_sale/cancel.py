@@ -44,7 +44,7 @@ def cancel_as_shopper(
     def act(order: Writer) -> None:
         history = order.history
         if history.within("open", "packed") or not any(note.cause == "by_shopper" for note in history.credit_notes):
-            self_service.require_open(order.tx, history)
+            self_service.require_cancelable(order.tx, history)
             cancel_units(order, cause="by_shopper")
 
     with ctx.read() as tx:

@@ -14,3 +14,16 @@ def is_open(tx: Tx, history: History) -> bool:
 def require_open(tx: Tx, history: History) -> None:
     if not is_open(tx, history):
         raise Conflict("This order can no longer be changed here. Please contact the shop.", code="too_late_to_change")
+
+
+def can_cancel(tx: Tx, history: History) -> bool:
+    """Not once staff have taken money by hand: its refund is recorded as made, and only they can make it."""
+    by_hand = (payment for payment in history.payments if not (payment.reference or payment.card_id))
+    return is_open(tx, history) and not any(map(history.balance.room, by_hand))
+
+
+def require_cancelable(tx: Tx, history: History) -> None:
+    require_open(tx, history)
+    if not can_cancel(tx, history):
+        message = "This order was paid directly to the shop. Please contact them to cancel it."
+        raise Conflict(message, code="paid_by_hand")

@@ -96,6 +96,7 @@ class ShopperOrder(Order, frozen=True, kw_only=True):
     edits: list[Edit]
     payment_url: str | None  # while it lacks money
     can_change: bool  # whether its shopper may still cancel it, or correct its address
+    can_cancel: bool  # the same, unless staff would have to hand money back
 
 
 def as_refund(history: History, refund_id: str) -> Refund:
@@ -221,4 +222,5 @@ def for_shopper(
             edits=[as_edit(history, each, payment_url) for each in history.revisions],
             payment_url=payment_url,
             can_change=self_service.is_open(tx, history),
+            can_cancel=self_service.can_cancel(tx, history),
         )
