@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.storefront.visitor import EMAIL, PASSWORD
-from tests.support.market import ADDRESS, units
+from tests.support.market import ADDRESS, key, units
 
 
 @pytest.fixture
@@ -177,3 +177,27 @@ def test_collecting_needs_no_address(market, shop, page):
     (order,) = market.orders()
     assert (order.state, order.pickup.code, order.shipping_address) == ("pending_payment", "counter", None)
     assert order.name == "A Collector"
+
+
+def test_an_order_paid_by_gift_card_is_edited_corrected_and_canceled(market, shop, page):
+    card = shop.gift_cards.create({"amount": 5000, "currency": "GBP"})
+    market.product("JUG", 700)
+    add(page, market.product("MUG", 1000))
+    reach_review(page)
+    page.get_by_label("Discount code or gift card").fill(card.code)
+    page.get_by_label("Discount code or gift card").press("Enter")
+    shows(page, "Pays £10.00, which leaves £40.00")
+    press(page, "Place order")
+    shows(page, "Thank you for your order", f"£10.00 paid by gift card ending in {card.ending}")
+
+    (order,) = market.orders()
+    shop.orders.edit(order.id, add=units(JUG=1), idempotency_key=key())
+    press(page, "Correct the address")
+    page.get_by_label("Street").fill("2 Low Street")
+    page.get_by_label("Street").press("Enter")
+    shows(page, "Your order will go to the address below", "2 Low Street", "Added 1 × Product JUG", "Pay £7.00 online")
+    press(page, "Cancel order")
+    shows(page, "£10.00 goes back to the gift card", "no longer have £7.00 to pay")
+    press(page, "Cancel this order")
+    shows(page, "Your order is canceled", f"£10.00 to the gift card ending in {card.ending}")
+    assert shop.gift_cards.get(card.id).balance == 5000

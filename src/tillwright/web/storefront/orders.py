@@ -8,8 +8,9 @@ from litestar import Response
 from tillwright.after_sale.views import ShopperOrder
 from tillwright.errors import InvalidInput, NotFound, Refusal
 from tillwright.notifications import order_news
+from tillwright.notifications.order_news import OrderNews
 from tillwright.values.fields import Units
-from tillwright.web.storefront import forms
+from tillwright.web.storefront import forms, order_story
 from tillwright.web.storefront.forms import WHOLE_FORM, Form
 from tillwright.web.storefront.shopper import Shopper, SignInFirst
 
@@ -19,24 +20,24 @@ def show(shopper: Shopper) -> Response[Any]:
 
 
 def render(shopper: Shopper, reference: str, *, just_placed: bool = False) -> Response[Any]:
-    order = _order(shopper, reference, just_placed=just_placed)
+    order = find(shopper, reference, just_placed=just_placed)
     documents = shopper.shop.invoices.for_order(order.id)
-    return _render(shopper, "order.html", order, reference, documents=documents, just_placed=just_placed)
+    return page(shopper, "order.html", order, reference, documents=documents, just_placed=just_placed)
 
 
 def document(shopper: Shopper) -> Response[Any]:
-    order = _order(shopper, shopper.visit.path("order_id"))
+    order = find(shopper, shopper.visit.path("order_id"))
     return shopper.visit.html(shopper.shop.invoices.html(order.id, shopper.visit.path("document_id")))
 
 
 def return_form(shopper: Shopper) -> Response[Any]:
     reference, form = shopper.visit.path("order_id"), shopper.returned_form() or Form()
-    return _render(shopper, "return.html", _order(shopper, reference), reference, form.status, form=form)
+    return page(shopper, "return.html", find(shopper, reference), reference, form.status, form=form)
 
 
 def request_return(shopper: Shopper) -> Response[Any]:
     reference, form, wanted = shopper.visit.path("order_id"), Form.posted(shopper.visit), []
-    _order(shopper, reference)
+    find(shopper, reference)
     form.values = {name: typed for name, typed in form.values.items() if typed != "0"}
     for name, typed in form.values.items():
         try:
@@ -47,35 +48,35 @@ def request_return(shopper: Shopper) -> Response[Any]:
     if not wanted and not form.errors:
         form.fault(WHOLE_FORM, "Choose at least one item to return.")
     if form.errors:
-        return shopper.back_to(_address(shopper, reference, "/return"), form)
+        return shopper.back_to(address(shopper, reference, "/return"), form)
     try:
         shopper.shop.store.request_return(
             reference,
             tuple(wanted),
             reason=form.get("reason").replace("\r\n", "\n"),
-            key=_key(shopper),
+            key=key(shopper),
             idempotency_key=shopper.visit.once,
             customer_id=shopper.customer_id,
         )
     except Refusal as refusal:
         form.refuse(refusal)
-        return shopper.back_to(_address(shopper, reference, "/return"), form)
-    return shopper.visit.redirect(_address(shopper, reference), "We have your return request, and will reply here.")
+        return shopper.back_to(address(shopper, reference, "/return"), form)
+    return shopper.visit.redirect(address(shopper, reference), "We have your return request, and will reply here.")
 
 
-def _key(shopper: Shopper) -> str | None:
+def key(shopper: Shopper) -> str | None:
     return shopper.visit.query("key")[:255] or None
 
 
-def _address(shopper: Shopper, reference: str, below: str = "") -> str:
+def address(shopper: Shopper, reference: str, below: str = "") -> str:
     """By the same id, number and key as the order was opened with, so that a link gives no more than its page did."""
-    key = _key(shopper)
-    return f"/orders/{quote(reference)}{below}{f'?key={quote(key)}' if key else ''}"
+    given = key(shopper)
+    return f"/orders/{quote(reference)}{below}{f'?key={quote(given)}' if given else ''}"
 
 
-def _order(shopper: Shopper, reference: str, *, just_placed: bool = False) -> ShopperOrder:
+def find(shopper: Shopper, reference: str, *, just_placed: bool = False) -> ShopperOrder:
     try:
-        return shopper.shop.store.order(reference, key=_key(shopper), customer_id=shopper.customer_id)
+        return shopper.shop.store.order(reference, key=key(shopper), customer_id=shopper.customer_id)
     except NotFound:
         if shopper.account:
             raise
@@ -84,19 +85,33 @@ def _order(shopper: Shopper, reference: str, *, just_placed: bool = False) -> Sh
         raise SignInFirst(why, 200 if just_placed else 404) from None
 
 
-def _render(
-    shopper: Shopper, template: str, order: ShopperOrder, reference: str, status: int = 200, **context: Any
+def news_of(shopper: Shopper, order: ShopperOrder) -> OrderNews:
+    return order_news.of_orders(shopper.shop.ctx, [order.id])[order.id]
+
+
+def page(
+    shopper: Shopper,
+    template: str,
+    order: ShopperOrder,
+    reference: str,
+    status: int = 200,
+    news: OrderNews | None = None,
+    **context: Any,
 ) -> Response[Any]:
     def order_url(below: str = "") -> str:
-        return shopper.visit.url(_address(shopper, reference, below))
+        return shopper.visit.url(address(shopper, reference, below))
 
+    news, methods = news or news_of(shopper, order), shopper.shop.profile.payment_methods(order.currency)
     return shopper.render(
         template,
         status,
         order=order,
-        news=order_news.of_orders(shopper.shop.ctx, [order.id])[order.id],
+        news=news,
+        story=order_story.of(shopper.shop.ctx, news.history),
         standings=order_news.STANDINGS,
-        method=shopper.shop.profile.payment_methods().get(order.payment_method or ""),
+        method=methods.get(order.payment_method or ""),
+        methods=methods,
+        can_pay_online=any(method.has_page and not method.obstacle for method in methods.values()),
         lines={line.id: line for line in order.lines},
         order_url=order_url,
         **context,
