@@ -46,6 +46,8 @@ _SHOPPING: Arguments = {
     "Store.collections": _nothing,
     "Store.order": lambda s: given(s.an_order),
     "Store.request_return": lambda s: given(*s.sent_order()),
+    "Store.cancel_order": lambda s: given(s.buyer.order()),
+    "Store.correct_address": lambda s: given(s.a_waiting_order, catalog.ADDRESS._asdict() | {"name": new_key()}),
     "Carts.create": lambda s: given(lines=s.buyer.lines()),
     "Carts.get": lambda s: given(s.a_cart),
     "Carts.update": lambda s: given(s.buyer.cart().id, {"email": s.email()}),
@@ -55,6 +57,10 @@ _SHOPPING: Arguments = {
     "Carts.remove_line": lambda s: given((cart := s.buyer.cart()).id, cart.lines[0].id),
     "Carts.apply_coupon": lambda s: given(s.buyer.cart().id, catalog.COUPON_CODE),
     "Carts.remove_coupon": lambda s: given(s.buyer.cart(code=True).id, catalog.COUPON_CODE),
+    "Carts.apply_gift_card": lambda s: given(s.buyer.cart().id, s.gift_card().code),
+    "Carts.remove_gift_card": lambda s: given(
+        (cart := s.shop.carts.apply_gift_card(s.buyer.cart().id, s.gift_card().code)).id, cart.gift_cards[0].id
+    ),
     "Carts.shipping_methods": lambda s: given(s.a_cart),
     "Checkouts.payment_methods": _nothing,
     "Checkouts.start by card": lambda s: given(

@@ -20,7 +20,7 @@ from tillwright.web.storefront.app import ROUTES
 def product(shop):
     variants = [
         {"sku": size, "options": {"Size": size}, "prices": {"GBP": 900}, "compare_at": {"GBP": 1200}, "stock": stock}
-        for size, stock in (("S", {"main": 5}), ("L", {}))
+        for size, stock in (("S", {"main": 9}), ("L", {}))
     ]
     images = [{"url": "/media/a.webp"}, {"url": "/media/b.webp"}]
     return shop.products.create({"title": "Coat", "variants": variants, "images": images, "collections": ["coats"]})
@@ -54,9 +54,16 @@ def test_every_page_is_accessible_and_fits_a_phone(market, shop, site, product, 
     page.context.add_cookies([{"name": "tillwright_customer", "value": session.token, "url": site}])
     check("/account", confirming, "/account/details", "/account/addresses", "/account/addresses/edit")
     check(f"/orders/{order.id}", f"/orders/{order.id}/return")
+    market.product("GIFT", 2500, stock={}, title="Voucher", gift_card=True)
+    card = shop.gift_cards.create({"amount": 1200, "currency": "GBP"})
+    edited = market.pay(market.start(shop.carts.apply_gift_card(market.cart({"S": 1, "GIFT": 1}).id, card.code)))
+    shop.orders.edit(edited.id, add=units(S=1), idempotency_key="one more")
+    check("/products/voucher", *(f"/orders/{edited.id}{below}" for below in ("", "/cancel", "/address")))
     cart = market.cart({"S": 1}, customer_id=session.customer.id)
     check(f"/cart/success?checkout={market.start(cart, customer_id=session.customer.id).id}")
     shop.carts.add_line(cart.id, "L", customer_id=session.customer.id)
+    shop.carts.apply_gift_card(cart.id, card.code, customer_id=session.customer.id)
+    shop.gift_cards.give_credit(session.customer.id, amount=100, currency="GBP", reason="Sorry")
     check("/cart", "/checkout/delivery", "/checkout/review")
     page.get_by_text("Some items are not available").wait_for()
     page.goto(f"{site}/checkout")

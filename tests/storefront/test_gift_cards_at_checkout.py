@@ -87,7 +87,9 @@ def test_cards_pay_their_shares_and_a_provider_the_rest(market, shopping, card):
     shopping.submit("/checkout/codes", remove_card=second.id)
     assert "Order and pay £17.00" in shopping.text and "has changed" not in shopping.text
     market.sandbox.pay(str(shopping.submit("/checkout/review").url), "4242424242424242")
-    shopping.open(f"/cart/success?checkout={market.shop.carts.get(shopping.client.cookies['tillwright_cart']).checkout_id}")
+    shopping.open(
+        f"/cart/success?checkout={market.shop.carts.get(shopping.client.cookies['tillwright_cart']).checkout_id}"
+    )
     assert f"£10.00 paid by gift card ending in {first.ending}" in shopping.text
     assert "£17.00 reserved, not yet charged" in shopping.text
 

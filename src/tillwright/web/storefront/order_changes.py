@@ -27,7 +27,15 @@ def cancel_form(shopper: Shopper) -> Response[Any]:
         preview = shopper.shop.orders.preview_cancellation(order.id)
     except Conflict as refusal:
         return _to_order(shopper, _in_words(refusal), "caution")
-    return orders.page(shopper, "order_cancel.html", order, _reference(shopper), news=news, preview=preview, version=version(news.history))
+    return orders.page(
+        shopper,
+        "order_cancel.html",
+        order,
+        _reference(shopper),
+        news=news,
+        preview=preview,
+        version=version(news.history),
+    )
 
 
 def cancel(shopper: Shopper) -> Response[Any]:
@@ -56,7 +64,11 @@ def address_form(shopper: Shopper) -> Response[Any]:
     if (form := shopper.returned_form()) is None:
         fields.fill(form := Form(), "address", news.history.shipping_address)
     home = order.shipping_address.country  # another would be taxed differently
-    shown: dict[str, Any] = {"form": form, "layout": fields.layout(form, "address", home, [home]), "version": version(news.history)}
+    shown: dict[str, Any] = {
+        "form": form,
+        "layout": fields.layout(form, "address", home, [home]),
+        "version": version(news.history),
+    }
     return orders.page(shopper, "order_address.html", order, _reference(shopper), form.status, news=news, **shown)
 
 
