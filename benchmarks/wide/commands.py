@@ -38,7 +38,7 @@ _ENDING: dict[str, Words] = {
     "audit": lambda s: (),
     "import stock --dry-run": lambda s: (s.stock_sheet(),),
     **{f"export {kind}": lambda s: () for kind in ("products", "stock", "customers", "gift-cards")},
-    **{f"export {kind} (one day)": _one_day for kind in ("orders", "payments", "tax", "gift-card-ledger")},
+    **{f"export {kind} (one day)": _one_day for kind in ("orders", "edits", "payments", "tax", "gift-card-ledger")},
     "tax-class reduced": lambda s: ("--sku", s.sku()),
     "privacy export": lambda s: (s.a_customer.email,),
     "privacy erase --yes": lambda s: (s.customer().email,),

@@ -40,7 +40,7 @@ def test_an_edit_gets_an_invoice_for_what_it_adds_and_a_note_for_what_it_removes
     assert "Credits invoice INV-000001 From" in issued["CN-000001"]
     assert "Credits invoices INV-000001 INV-000002" in issued["CN-000002"]
     assert "VAT at 20% on £39.98 £7.99 Total credited £47.97" in issued["CN-000002"]
-    assert [fault for fault in shop.audit.run().faults if "Credit note" not in fault.message] == []
+    assert shop.audit.run().faults == []
 
 
 def test_later_edits_and_payments_change_no_document(market, shop):

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from sqlalchemy import text
 
-from tests.support.market import units
+from tests.support.market import key, units
 from tests.transfer.sheets import exported
 from tillwright.errors import Conflict, NotFound, NotSignedIn
 from tillwright.runtime.db.schema import metadata
@@ -98,4 +98,42 @@ def test_erasure_waits_for_an_open_checkout_and_undelivered_goods(market, shop):
     shop.shipments.deliver(parcel.id)
     shop.privacy.erase(EMAIL)
     market.later(minutes=1)  # mail that was still waiting is not sent
+    assert tables_naming_them(shop) == set()
+
+
+@pytest.mark.both_databases
+def test_edits_notes_and_links_are_exported_and_erased(market, shop):
+    market.product("MUG", 1000)
+    market.product("CARD", 500, gift_card=True)
+    cart = market.cart({"MUG": 1}, **DETAILS)
+    gift = {"email": "friend@example.com", "name": "Zebedee's friend", "message": "From Zebedee"}
+    order = market.pay(market.start(shop.carts.add_line(cart.id, "CARD", 1, gift=gift)))
+    moved = HOME | {"line1": "2 Zebedee Row"}
+    shop.orders.edit(order.id, idempotency_key=key(), add=units(MUG=1), shipping_address=moved, reason="Zebedee rang")
+    shop.orders.add_note(order.id, "Zebedee is away on Mondays")
+    market.pay(shop.checkout.pay_order(order.id, expected_amount=1000, idempotency_key=key()))
+    deliver(market, order)
+    market.later(minutes=1)
+
+    held = shop.privacy.export(EMAIL)
+    assert [(each.reason, each.terms.quote.lines[0].sku) for each in held.edits] == [("Zebedee rang", "MUG")]
+    assert [note.text for note in held.staff_notes] == ["Zebedee is away on Mondays"]
+    assert ([each.email for each in held.gifts], len(held.checkouts)) == (["friend@example.com"], 2)
+    shop.privacy.erase(EMAIL)
+    market.later(minutes=1)
+    assert tables_naming_them(shop) == set()
+    assert shop.audit.run().faults == []
+
+
+def test_a_debt_outlives_erasure_and_can_still_be_paid_by_link(market, shop):
+    market.product("MUG", 1000)
+    order = market.buy({"MUG": 1}, payment_method="manual", **DETAILS)
+    shop.shipments.deliver(shop.shipments.dispatch(shop.shipments.create(order.id).id, allow_unpaid=True).id)
+    opened = shop.checkout.pay_order(order.id, expected_amount=1000, idempotency_key=key())
+    with pytest.raises(Conflict, match=f"Checkout {opened.id} is still open"):
+        shop.privacy.erase(EMAIL)
+    shop.checkout.abandon(opened.id)
+    shop.privacy.erase(EMAIL)
+    paid = market.pay(shop.checkout.pay_order(order.id, expected_amount=1000, idempotency_key=key()))
+    assert (paid.money.captured, paid.money.to_pay) == (1000, 0)
     assert tables_naming_them(shop) == set()

@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import takewhile
+from typing import Self
 
 from msgspec import Struct
 
@@ -77,11 +79,7 @@ def of_credit(history: History, credit: CreditNote) -> list[RateTax]:
 
 def of_credit_by_revision(history: History, credit: CreditNote) -> dict[str | None, list[RateTax]]:
     """The same for each quote that it gives any money back from, with the keys of `history.quotes`."""
-    order = _Uncredited(history)
-    for note in history.credit_notes:
-        taken = order.drain(note)
-        if note.id == credit.id:
-            break
+    taken = _Uncredited.before(history, credit).drain(credit)
     return {
         revision: [
             RateTax(rate.rule, rate.label, rate.percent, part.taxable[key], part.tax[key])
@@ -91,6 +89,14 @@ def of_credit_by_revision(history: History, credit: CreditNote) -> dict[str | No
         for revision, quote in history.quotes.items()
         if (part := taken.get(revision or "")) and part.gross
     }
+
+
+def on_gift_cards(history: History, credit: CreditNote) -> int:
+    """The part of `credit.amount` that comes off gift cards which the order bought."""
+    order = _Uncredited.before(history, credit)
+    before = order.in_cards
+    order.drain(credit)
+    return before - order.in_cards
 
 
 def _summed(rates: Iterable[RateTax]) -> list[RateTax]:
@@ -114,6 +120,17 @@ class _Uncredited:
         self._carriage: dict[_Key, int] = {}  # charges not yet named by a credit note, oldest first
         self._to_come = list(history.revisions)
         self._fill("", history.terms.quote)
+
+    @classmethod
+    def before(cls, history: History, credit: CreditNote) -> Self:
+        order = cls(history)
+        for earlier in takewhile(lambda other: other.id != credit.id, history.credit_notes):
+            order.drain(earlier)
+        return order
+
+    @property
+    def in_cards(self) -> int:
+        return sum(pot.gross for (_, name), pot in self._pots.items() if name == _CARDS)
 
     def drain(self, credit: CreditNote) -> dict[str, _Pot]:
         """What it takes from each revision."""

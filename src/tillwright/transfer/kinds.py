@@ -3,5 +3,7 @@
 from typing import Literal
 
 ImportKind = Literal["products", "stock", "tax-rates", "customers", "gift-cards"]
-ExportKind = Literal["products", "stock", "orders", "customers", "payments", "tax", "gift-cards", "gift-card-ledger"]
+ExportKind = Literal[
+    "products", "stock", "orders", "edits", "customers", "payments", "tax", "gift-cards", "gift-card-ledger"
+]
 Period = Literal["day", "month", "quarter", "year"]

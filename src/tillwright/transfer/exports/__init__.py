@@ -33,6 +33,7 @@ def export_csv(
         return as_csv(catalog.product_rows(ctx) if kind == "products" else catalog.stock_rows(ctx), zone)
     rows = {
         "orders": sales.order_rows,
+        "edits": sales.edit_rows,
         "payments": sales.payment_rows,
         "customers": customers.rows,
         "gift-cards": gift_cards.card_rows,

@@ -1,4 +1,4 @@
-"""Tax by period, place and rate: what orders were charged, less what was credited in that period."""
+"""Tax by period, place and rate: what orders and edits were charged, less what was credited in that period."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,11 +12,12 @@ from tillwright.invoices.tax_by_rate import RateTax
 from tillwright.orders.history import History
 from tillwright.orders.loading import load_many
 from tillwright.orders.records import CreditNote
+from tillwright.orders.snapshot import RevisedTerms, Terms
 from tillwright.orders.tables import credit_notes
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Row, Tx
 from tillwright.transfer.exports.batches import ByTime, Cells, Span
-from tillwright.transfer.exports.sales import PLACED
+from tillwright.transfer.exports.sales import EDITED, PLACED
 from tillwright.transfer.kinds import Period
 from tillwright.values.money import to_decimal
 
@@ -28,13 +29,8 @@ _FIGURES = ("Taxable sales", "Tax charged", "Taxable credited", "Tax credited", 
 def rows(ctx: Context, span: Span, period: Period) -> Iterator[Cells]:
     sums: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
 
-    def add(history: History, at: datetime, rates: list[RateTax], figures: Sequence[str], sign: int) -> None:
-        where = (
-            _first_day(at.astimezone(span.zone).date(), period),
-            history.currency,
-            history.terms.country,
-            history.terms.region,
-        )
+    def add(terms: Terms | RevisedTerms, at: datetime, rates: list[RateTax], figures: Sequence[str], sign: int) -> None:
+        where = _first_day(at.astimezone(span.zone).date(), period), terms.quote.currency, terms.country, terms.region
         for rate in rates:
             sums[*where, rate.label, rate.percent or ""].update(
                 {
@@ -46,10 +42,14 @@ def rows(ctx: Context, span: Span, period: Period) -> Iterator[Cells]:
             )
 
     yield "Period starting", "Currency", "Country", "Region", "Rate", "Percent", *_FIGURES
-    for history in PLACED.walk(ctx, span, lambda _, found: [History(*row) for row in found]):
-        add(history, history.placed_at, tax_by_rate.of_order(history), _FIGURES[:2], 1)
+    for order in PLACED.walk(ctx, span, lambda _, found: found):
+        add(order.terms, order.placed_at, tax_by_rate.of_quote(order.terms.quote), _FIGURES[:2], 1)
+    for edit in EDITED.walk(ctx, span, lambda _, found: found):
+        add(edit.terms, edit.created_at, tax_by_rate.of_quote(edit.terms.quote), _FIGURES[:2], 1)
     for history, credit in _CREDITED.walk(ctx, span, _with_orders):
-        add(history, credit.created_at, tax_by_rate.of_credit(history, credit), _FIGURES[2:4], -1)
+        revised: dict[str | None, RevisedTerms] = {each.id: each.terms for each in history.revisions}
+        for revision, rates in tax_by_rate.of_credit_by_revision(history, credit).items():
+            add(revised.get(revision, history.terms), credit.created_at, rates, _FIGURES[2:4], -1)
     for (day, currency, *rate, percent), figures in sorted(sums.items()):
         amounts = (to_decimal(figures[name], currency) for name in _FIGURES)
         yield [date.fromisoformat(day), currency, *rate, Decimal(percent) if percent else None, *amounts]

@@ -6,6 +6,8 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import Column, CompoundSelect, bindparam, select, union
 
+from tillwright.after_sale import notes
+from tillwright.after_sale.notes import StaffNote
 from tillwright.after_sale.returns import records as return_records
 from tillwright.after_sale.returns.records import StoredReturn
 from tillwright.carts import stored_cart
@@ -23,7 +25,7 @@ from tillwright.gift_cards.types import Gift
 from tillwright.orders import loading, views
 from tillwright.orders.history import History
 from tillwright.orders.records import Amendment, CreditNote, StoredRefund
-from tillwright.orders.snapshot import Contact
+from tillwright.orders.snapshot import Contact, Revision
 from tillwright.orders.tables import order_status, orders
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
@@ -41,6 +43,10 @@ def _ids(of: Column[Any], table: Any, joined: Any = None) -> CompoundSelect[Any]
 
 
 _CARTS, _CHECKOUTS = _ids(carts.c.id, carts), _ids(checkouts.c.id, checkouts)
+_OF_CARTS, _BY_LINK = (
+    select(checkouts.c.id).where(checkouts.c.id.in_(_CHECKOUTS), kind).order_by(checkouts.c.id)
+    for kind in (~checkouts.c.pays_order, checkouts.c.pays_order)
+)
 _ORDERS = _ids(orders.c.id, order_status, order_status.join(orders))
 
 
@@ -63,11 +69,13 @@ def find(tx: Tx, email: str, *, lock: bool = False) -> Holdings:
     customer = row and customer_records.require(tx, row.id, lock=lock)
     whose = {"email": email, "customer": customer and customer.id}
     their_carts = [stored_cart.find(tx, cart, lock=lock) for cart in sorted(tx.scalars(_CARTS, **whose))]
-    started = [checkout_records.find(tx, checkout, lock=lock) for checkout in sorted(tx.scalars(_CHECKOUTS, **whose))]
+    started = [checkout_records.find(tx, checkout, lock=lock) for checkout in tx.scalars(_OF_CARTS, **whose)]
     order_ids = sorted(tx.scalars(_ORDERS, **whose))
     histories = (
         [loading.load(tx, order, lock=True) for order in order_ids] if lock else loading.load_many(tx, order_ids)
     )
+    # A payment link's checkout is made and locked under its order's lock.
+    started += [checkout_records.find(tx, checkout, lock=lock) for checkout in tx.scalars(_BY_LINK, **whose)]
     cards = gift_cards.find(tx, email, customer.id if customer else None, order_ids, lock=lock)
     if not (customer or their_carts or started or histories or cards):
         raise NotFound("The shop holds nothing under this email address.")
@@ -88,6 +96,8 @@ class PersonalData(Struct, frozen=True):
     carts: list[Contents]
     checkouts: list[StartedCheckout]
     orders: list[views.Order]
+    edits: list[Revision]
+    staff_notes: list[StaffNote]
     amendments: list[Amendment]
     credits: list[CreditNote]
     refunds: list[StoredRefund]
@@ -105,6 +115,7 @@ def export(ctx: Context, email: Label) -> PersonalData:
         # How someone else spent a gift is not the buyer's to know.
         theirs = [card for card in held.gift_cards if card.email == held.email or not card.order_id]
         entries = gift_cards.entries(tx, theirs)
+        staff_notes = [note for history in held.orders for note in notes.on_order(tx, history.id)]
     with ctx.write() as tx:
         events.record(tx, "customer.data_exported", held.customer.id if held.customer else "guest")
     return PersonalData(
@@ -113,6 +124,8 @@ def export(ctx: Context, email: Label) -> PersonalData:
         carts=[cart.contents for cart in held.carts],
         checkouts=[StartedCheckout(each.created_at, each.state, each.contact) for each in held.checkouts],
         orders=[views.view(history) for history in held.orders],
+        edits=[revision for history in held.orders for revision in history.revisions],
+        staff_notes=staff_notes,
         amendments=[amendment for history in held.orders for amendment in history.amendments],
         credits=[credit for history in held.orders for credit in history.credit_notes],
         refunds=[refund for history in held.orders for refund in history.refunds],

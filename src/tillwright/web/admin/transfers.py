@@ -30,6 +30,7 @@ _EXPORTS = (
     ("stock", "Stock", "Counts at each location.", False),
     ("customers", "Customers", "Everyone with an account.", False),
     ("orders", "Orders", "Orders with their lines.", True),
+    ("edits", "Order edits", "What each edit or exchange added and took off.", True),
     ("payments", "Payments and refunds", "Money in and out.", True),
     ("tax", "Tax", "Tax by rate, for a return.", True),
     ("gift-cards", "Gift cards", "Cards and store credit with their balances, and no codes.", False),
