@@ -168,8 +168,7 @@ def plan(
                 taken += units.take(skus, (p for p in units.without(offered, taken) if line in (None, p.line)))
         return taken
 
-    there = history.within("lost")
-    lost = take("lost", units.take(units.count(there), there, units.uncredited_gone(history)))
+    lost = take("lost", units.uncredited_lost(history))
     on_returns = units.uncredited_on_returns(history).items()
     returned = [Found(take("on_return", portions), "on_return", return_id) for return_id, portions in on_returns]
     canceled, unpacked = take("unsent", history.within("open")), []

@@ -36,7 +36,7 @@ def next_part(balance: Balance, refund: StoredRefund) -> tuple[Payment, int] | N
 
 
 def pay(order: Writer, refund: StoredRefund, payment: Payment, amount: int) -> None:
-    """Writes the operation, with its outcome `unknown`. The provider is called after commit."""
+    """Writes the operation, with its outcome `unknown`. It stays so until a provider has answered, after commit."""
     operation, provider = operations.start(order, "refund", payment, amount, refund.id), order.provider(payment)
     if card_id := refund.card_id or payment.card_id:
         order.cards.append(NewEntry(card_id, "refund", amount, operation.id, order.history.id))
@@ -46,7 +46,7 @@ def pay(order: Writer, refund: StoredRefund, payment: Payment, amount: int) -> N
                 f"{order.money(amount)} went back to a gift card that cannot be used. Enable it, or issue another."
             )
             order.alert("payment_mismatch", message, operation.id + ":card")
-    elif not provider.capabilities.payment_page:  # there is nobody to wait for
+    elif not provider.capabilities.payment_page:  # manual payment, which has nobody to wait for
         record(order, payment, provider.refund(payment.id, amount, order.history.currency, operation.id))
 
 

@@ -114,6 +114,11 @@ def uncredited_gone(history: History) -> Counter[str]:
     return ordered - by_line(history.within("open", "packed")) - credited(history)
 
 
+def uncredited_lost(history: History) -> list[Portion]:
+    there = history.within("lost")
+    return take(count(there), there, uncredited_gone(history))
+
+
 def uncredited_received(history: History) -> Counter[str]:
     """The same without lost units, which keep their own claim to a refund or a replacement."""
     return uncredited_gone(history) - by_line(history.within("lost"))
