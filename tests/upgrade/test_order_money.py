@@ -53,16 +53,21 @@ def test_an_order_that_was_captured_in_part_is_owed_the_rest(old, request):
     assert order.id in {each.id for each in shop.orders.list(state="pending_payment", to_ship=False).items}
 
 
-def test_staff_are_told_of_a_credit_note_that_gave_back_an_overpayment(old, request):
+def test_an_overpayment_that_was_given_back_with_a_credit_note_is_not_owed_again(old, request):
     of_order = "order_id = (SELECT order_id FROM credits WHERE id = '{refund}')"
     change(
         old,
-        "UPDATE credits SET goodwill = 100 WHERE id = '{refund}'",
-        f"UPDATE payment_operations SET amount = amount + 100 WHERE kind = 'capture' AND {of_order}",
+        "UPDATE credits SET goodwill = 100, amount = amount + 100, paid_out = paid_out + 100 WHERE id = '{refund}'",
+        f"UPDATE payment_operations SET amount = amount + 100, state = 'succeeded' WHERE {of_order}",
     )
     shop = request.getfixturevalue("shop")
-    alerts = shop.alerts.for_order(shop.refunds.get(old.known["failed refund"]).order_id)
-    assert ["Do not refund it again" in a.message for a in alerts if a.kind == "payment_mismatch"] == [True]
+    refund = shop.refunds.get(old.known["failed refund"])
+    order = shop.orders.get(refund.order_id)
+    assert (order.money.owed_back, order.money.total) == (0, order.totals.total - refund.lines[0].amount)
+    assert order.id not in {each.id for each in shop.orders.list(owed_back=True).items}
+    alerts = shop.alerts.for_order(order.id)
+    assert ["too little sold" in a.message for a in alerts if a.kind == "payment_mismatch"] == [True]
+    assert any("less its credit notes" in fault.message for fault in shop.audit.run().faults)
 
 
 def test_a_credit_note_that_was_capped_at_a_part_capture_is_made_whole(old, request):

@@ -83,7 +83,7 @@ def _amounts(history: History, own: Figures, step: int | None) -> Iterator[str]:
     for note in notes:
         if min(note.shipping, note.goodwill, note.amount) < 0:
             yield f"Credit note {note.id} has parts that do not fit its amount."
-    given = sum(note.amount for note in notes)
+    given = sum(note.amount - note.in_error for note in notes)
     due = sum(note.shipping + note.goodwill + sum(line.amount for line in note.lines) for note in notes)
     # They fall short only by the odd units that a provider cannot move, or when there is no money left to draw on.
     is_spent = 0 < own.captured.total() <= sum(refund.amount for refund in history.refunds)

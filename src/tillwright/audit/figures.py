@@ -45,7 +45,7 @@ def oldest_first(ids: Iterable[str]) -> list[str]:
 def price_changes(history: History) -> dict[str, int]:
     """What each edit charged and each credit note took off, by id and oldest first."""
     changes = {revision.id: revision.terms.quote.totals.total for revision in history.revisions}
-    changes |= {note.id: -note.amount for note in history.credit_notes}
+    changes |= {note.id: note.in_error - note.amount for note in history.credit_notes}
     return {key: changes[key] for key in oldest_first(changes)}
 
 

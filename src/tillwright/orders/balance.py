@@ -54,7 +54,7 @@ class Balance:
     @property
     def total(self) -> int:
         charged = self.as_placed + sum(revision.terms.quote.totals.total for revision in self.revisions)
-        return max(0, charged - sum(note.amount for note in self.credit_notes))
+        return max(0, charged - sum(note.amount - note.in_error for note in self.credit_notes))
 
     def captured(self, payment: Payment | None = None) -> int:
         return self._moved("capture", ("succeeded",), payment)

@@ -70,6 +70,7 @@ class CreditNote(Struct, frozen=True):
     reason: str  # as staff typed it
     cause: Cause | None  # where it was not staff who canceled
     created_at: Instant
+    in_error: int = 0  # of `amount`: an overpayment that format 0001 gave back as goodwill. It lowered no price
 
     @property
     def worth(self) -> int:

@@ -105,6 +105,7 @@ credit_notes = Table(
     column("amount", BigInteger),
     column("reason", Text),
     column("cause", Text, nullable=True),
+    column("in_error", BigInteger, server_default="0"),
     column("created_at", Moment, index=True),
 )
 

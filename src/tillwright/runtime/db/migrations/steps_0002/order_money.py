@@ -20,7 +20,8 @@ _OWED = """
         CASE WHEN c.amount > o.total THEN 0 ELSE o.total - coalesce(c.amount, 0) END - m.amount AS owed,
         coalesce(d.amount, 0) AS lost, m.captured
     FROM orders o
-    LEFT JOIN (SELECT order_id, sum(amount) AS amount FROM credits GROUP BY order_id) c ON c.order_id = o.id
+    LEFT JOIN (SELECT order_id, sum(amount - in_error) AS amount FROM credits GROUP BY order_id) c
+        ON c.order_id = o.id
     LEFT JOIN (SELECT order_id, sum(amount) AS amount FROM disputes WHERE state = 'lost' GROUP BY order_id) d
         ON d.order_id = o.id
     JOIN (
@@ -32,16 +33,20 @@ _OWED = """
     ) m ON m.order_id = o.id
 """
 _CAPTURED_TOO_MUCH = """
-    SELECT number, id FROM orders o
-    WHERE id IN (SELECT order_id FROM credits WHERE goodwill > 0)
-        AND (SELECT sum(amount) FROM payment_operations p
-            WHERE p.order_id = o.id AND kind = 'capture' AND state = 'succeeded')
-        > total - (SELECT sum(amount - paid_out) FROM credits c WHERE c.order_id = o.id)
-    ORDER BY number
+    SELECT * FROM (
+        SELECT number, id,
+            (SELECT sum(amount) FROM payment_operations p
+                WHERE p.order_id = o.id AND kind = 'capture' AND state = 'succeeded') - total
+            + (SELECT sum(c.amount - coalesce(r.amount, 0)) FROM credits c LEFT JOIN refunds r ON r.id = c.id
+                WHERE c.order_id = o.id) AS excess
+        FROM orders o WHERE id IN (SELECT order_id FROM credits WHERE goodwill > 0)
+    ) found WHERE excess > 0 ORDER BY number
 """
+_IN_ERROR = sa.text("UPDATE credits SET in_error = :amount WHERE id = :id")
 # The credit note has been issued under its number, so it stays.
 _ALREADY_GIVEN_BACK = (
-    "An overpayment that was given back got a credit note, so it shows as owed. Do not refund it again."
+    "An overpayment that was given back got a credit note. Nothing is owed for it, but the order's documents show "
+    "that much too little sold. Tell whoever keeps your books."
 )
 _ALERT = sa.text(
     "INSERT INTO alerts (id, kind, subject, order_id, message, created_at)"
@@ -86,9 +91,6 @@ _AFTER = (
 
 
 def before() -> None:
-    for number, order_id in _rows(_CAPTURED_TOO_MUCH):
-        report(f"  Order {number}: {_ALREADY_GIVEN_BACK}")
-        op.get_bind().execute(_ALERT, {"order": order_id, "message": _ALREADY_GIVEN_BACK})
     op.create_table(
         "refunds",
         sa.Column("id", _KEY, nullable=False),
@@ -108,6 +110,7 @@ def before() -> None:
 
 
 def after() -> None:
+    _discount_credit_notes_for_overpayments()
     _credit_what_was_never_captured()
     for statement in _AFTER:
         op.execute(statement)
@@ -139,6 +142,17 @@ def _of_orders(table: str, order_ids: Sequence[str]) -> defaultdict[str, list[An
     for row in _rows(f"SELECT * FROM {table} WHERE order_id IN :ids ORDER BY id", order_ids):
         found[row.order_id].append(row)
     return found
+
+
+def _discount_credit_notes_for_overpayments() -> None:
+    """Giving back too large a capture was recorded as goodwill, which would now be owed a second time."""
+    for order in _rows(_CAPTURED_TOO_MUCH):
+        report(f"  Order {order.number}: {_ALREADY_GIVEN_BACK}")
+        op.get_bind().execute(_ALERT, {"order": order.id, "message": _ALREADY_GIVEN_BACK})
+        left = int(order.excess)
+        for credit in _of_orders("credits", [order.id])[order.id]:
+            op.get_bind().execute(_IN_ERROR, {"id": credit.id, "amount": (part := min(left, credit.goodwill))})
+            left -= part
 
 
 def _credit_what_was_never_captured() -> None:

@@ -190,6 +190,7 @@ def upgrade() -> None:
 
     with op.batch_alter_table("credits", schema=None) as batch_op:
         batch_op.add_column(sa.Column("cause", sa.Text(), nullable=True))
+        batch_op.add_column(sa.Column("in_error", sa.BigInteger(), server_default="0", nullable=False))
 
     with op.batch_alter_table("customers", schema=None) as batch_op:
         batch_op.add_column(sa.Column("unproven", sa.Boolean(), server_default=sa.false(), nullable=False))
