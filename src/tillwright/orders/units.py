@@ -87,6 +87,21 @@ def take(wanted: Counter[str], offered: Iterable[Portion], limits: Mapping[str, 
     return taken
 
 
+def take_named(lines: Iterable[Units], offered: Sequence[Portion], can: str) -> list[list[Portion]]:
+    """The portions for each of `lines`, or a refusal. Those that name a line go first, so that they find it."""
+    named = [(each, each.line if isinstance(each, LineUnits) else None) for each in lines]
+    taken: list[list[Portion]] = [[] for _ in named]
+    left = [portion.quantity for portion in offered]
+    for n, (each, line) in sorted(enumerate(named), key=lambda entry: entry[1][1] is None):
+        wanted = each.quantity
+        for at, portion in enumerate(offered):
+            if portion.sku == each.sku and line in (None, portion.line) and (quantity := min(wanted, left[at])):
+                wanted, left[at] = wanted - quantity, left[at] - quantity
+                taken[n].append(Portion(portion.line, portion.sku, quantity))
+        require_all(Counter({each.sku: wanted}), can)
+    return taken
+
+
 def require_all(wanted: Counter[str], can: str) -> None:
     """Refuses if anything is still wanted."""
     for sku, missing in (+wanted).items():

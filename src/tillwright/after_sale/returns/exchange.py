@@ -25,10 +25,10 @@ from tillwright.orders.records import Portion
 from tillwright.orders.writer import Writer
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
-from tillwright.values.fields import MAX_LINES, Label, Limits, Sku, Units
+from tillwright.values.fields import MAX_LINES, Label, Limits, Sku
 
 
-class Swap(Units, frozen=True, kw_only=True):
+class Swap(units.LineUnits, frozen=True, kw_only=True):
     for_sku: Sku | None = None  # the same SKU, if left out
 
 
@@ -95,9 +95,7 @@ def _plan(
         )
     unpaid = units.uncredited_on_returns(history).get(returned.id, [])
     if lines or not add:
-        wanted = units.requested(history, lines)
-        units.take(wanted, unpaid)
-        units.require_all(wanted, "exchanged")
+        units.requested(history, lines)
     replacements, others = _sort_out(tx, history, unpaid, lines)
     needed = units.count(Portion(p.line, each.sku, p.quantity) for each in replacements for p in each.portions)
     tracked = {sku for sku, found in shelf.look_up(tx, needed).items() if found.variant.track_inventory}
@@ -114,14 +112,13 @@ def _plan(
 
 
 def _sort_out(
-    tx: Tx, history: History, unassigned: list[Portion], lines: Sequence[Swap]
+    tx: Tx, history: History, unpaid: list[Portion], lines: Sequence[Swap]
 ) -> tuple[list[_Replacement], list[PricedUnits]]:
     """Those that are like for like, and the goods that the others ask for."""
     on_sale = shelf.look_up(tx, {sku for swap in lines for sku in (swap.sku, swap.for_sku) if sku})
     replacements, others = [], []
-    for swap in lines:
-        portions, new = units.take(units.count([swap]), unassigned), swap.for_sku or swap.sku
-        unassigned, line = units.without(unassigned, portions), history.lines[portions[0].line]
+    for swap, portions in zip(lines, units.take_named(lines, unpaid, "exchanged"), strict=True):
+        new, line = swap.for_sku or swap.sku, history.lines[portions[0].line]
         if new == swap.sku:
             replacements.append(_Replacement(portions, new, history.options_of(line.id, new)))
         elif new not in on_sale or not on_sale[new].active:

@@ -1,13 +1,14 @@
 """A return once its parcel is back: inspection, and then a refund."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
 from tillwright.after_sale import transaction
 from tillwright.after_sale.refund import Plan, Preview, To, carry_out
 from tillwright.after_sale.returns import records, requests
-from tillwright.after_sale.returns.records import Finding, Findings, StoredReturn
+from tillwright.after_sale.returns.records import Finding, Findings, StoredReturn, Unannounced
 from tillwright.after_sale.returns.views import Return
 from tillwright.billing import credit_notes
 from tillwright.billing.credit_notes import Found
@@ -17,11 +18,12 @@ from tillwright.inventory import locations
 from tillwright.orders import loading, units
 from tillwright.orders.history import History
 from tillwright.orders.records import Portion
+from tillwright.orders.units import LineUnitList
 from tillwright.orders.writer import Writer
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.idempotency import Once
-from tillwright.values.fields import Code, IdempotencyKey, Note, UnitList
+from tillwright.values.fields import Code, IdempotencyKey, Label, Note
 
 
 def inspect(ctx: Context, return_id: str, lines: Findings, *, location: Code | None = None) -> Return:
@@ -34,47 +36,63 @@ def inspect(ctx: Context, return_id: str, lines: Findings, *, location: Code | N
 
 
 def refund(
-    ctx: Context, return_id: str, *, lines: UnitList | None = None, shipping: bool = False, to: To | None = None
+    ctx: Context,
+    return_id: str,
+    *,
+    lines: LineUnitList | None = None,
+    shipping: bool = False,
+    to: To | None = None,
+    payment_id: Label | None = None,
 ) -> Return:
     """Refunds the units that came back, or only `lines` of them. With nothing to pay back, the return is `closed`."""
 
     def act(order: Writer, returned: StoredReturn) -> None:
-        _refund(order, returned, _chosen(returned, lines), shipping, to)
+        _refund(order, returned, lines, shipping, to, payment_id)
 
-    return requests.take_step(ctx, return_id, "refunded", (lines, shipping, *filter(None, [to])), act)
+    return requests.take_step(ctx, return_id, "refunded", (lines, shipping, *filter(None, (to, payment_id))), act)
 
 
 def preview_refund(
-    ctx: Context, return_id: str, *, lines: UnitList | None = None, shipping: bool = False, to: To | None = None
+    ctx: Context,
+    return_id: str,
+    *,
+    lines: LineUnitList | None = None,
+    shipping: bool = False,
+    to: To | None = None,
+    payment_id: Label | None = None,
 ) -> Preview:
     """What refunding a return would come to. Writes nothing."""
     with ctx.read() as tx:
         returned = records.require(tx, return_id)
         history = loading.load(tx, returned.order_id)
         is_over = returned.state in (*records.SETTLED, "rejected")
-        chosen = [] if is_over else _unpaid(history, returned, _chosen(returned, lines))
-        return plan(ctx, tx, history, returned.id, chosen, shipping and not is_over).preview(history)
+        chosen = [] if is_over else _unpaid(history, returned, lines)
+        planned = plan(ctx, tx, history, returned.id, chosen, shipping and not is_over)
+    return planned.paid_to(history, to, payment_id).preview(history)
 
 
 def receive_unannounced(
     ctx: Context,
     order_id: str,
-    lines: Findings,
+    lines: Unannounced,
     *,
     location: Code | None = None,
     shipping: bool = False,
     reason: Note = "",
+    to: To | None = None,
+    payment_id: Label | None = None,
     idempotency_key: IdempotencyKey | None = None,
 ) -> Return:
     """Receives, inspects and refunds in one step a parcel that nobody announced."""
 
     def act(order: Writer) -> str:
-        once = Once(f"returns:{order.history.id}", idempotency_key, (lines, location, shipping, reason))
+        request = (lines, location, shipping, reason, *filter(None, (to, payment_id)))
+        once = Once(f"returns:{order.history.id}", idempotency_key, request)
         if (return_id := once.recall(order.tx)) is None:
             returned = requests.open_return(order, lines, reason, "staff")
             records.step(order, returned, "received")
-            _inspect(order, returned, lines, location)
-            _refund(order, returned, records.came_back(returned), shipping)
+            _inspect(order, returned, _findings(lines), location)
+            _refund(order, returned, None, shipping, to, payment_id)
             once.remember(order.tx, return_id := returned.id)
         return return_id
 
@@ -84,21 +102,27 @@ def receive_unannounced(
 def preview_unannounced(
     ctx: Context,
     order_id: str,
-    lines: Findings,
+    lines: Unannounced,
     *,
     location: Code | None = None,
     shipping: bool = False,
     reason: Note = "",
+    to: To | None = None,
+    payment_id: Label | None = None,
 ) -> Preview:
     """What the refund for a parcel that nobody announced would come to. Writes nothing."""
     with ctx.read() as tx:
         history = loading.load(tx, order_id)
-        returned = replace(requests.draft(tx, history, lines, reason, "staff"), findings=tuple(lines))
+        returned = replace(requests.draft(tx, history, lines, reason, "staff"), findings=_findings(lines))
         if location:
             locations.require(tx, location)
         back = records.came_back(returned)
         chosen = units.take(units.count(back), back, units.uncredited_received(history))
-        return plan(ctx, tx, history, returned.id, chosen, shipping).preview(history)
+        return plan(ctx, tx, history, returned.id, chosen, shipping).paid_to(history, to, payment_id).preview(history)
+
+
+def _findings(lines: Unannounced) -> tuple[Finding, ...]:
+    return tuple(Finding(sku=each.sku, quantity=each.quantity, outcome=each.outcome) for each in lines)
 
 
 def _inspect(order: Writer, returned: StoredReturn, findings: Sequence[Finding], location: str | None) -> None:
@@ -120,18 +144,15 @@ def _inspect(order: Writer, returned: StoredReturn, findings: Sequence[Finding],
     order.move_units(arrived, "returning", "returned", returned.id)
 
 
-def _chosen(returned: StoredReturn, lines: UnitList | None) -> list[Portion]:
-    if lines is None:
-        return records.came_back(returned)
-    wanted = units.count(lines)
-    chosen = units.take(wanted, records.came_back(returned))
-    units.require_all(wanted, "refunded with this return")
-    return chosen
-
-
-def _unpaid(history: History, returned: StoredReturn, chosen: list[Portion]) -> list[Portion]:
-    """Units that were already refunded by line are not credited again."""
-    return units.take(units.count(chosen), units.uncredited_on_returns(history).get(returned.id, []))
+def _unpaid(history: History, returned: StoredReturn, lines: LineUnitList | None) -> list[Portion]:
+    """Those of `lines`, or of all that came back. Units that were already refunded by line are not credited again."""
+    unpaid, back = units.uncredited_on_returns(history).get(returned.id, []), records.came_back(returned)
+    chosen = back
+    if lines is not None:
+        paid = units.without(back, unpaid)
+        offered = [*units.without(back, paid), *paid]
+        chosen = list(chain(*units.take_named(lines, offered, "refunded with this return")))
+    return units.without(chosen, units.without(chosen, unpaid))
 
 
 def plan(ctx: Context, tx: Tx, history: History, return_id: str, portions: list[Portion], shipping: bool) -> Plan:
@@ -139,10 +160,17 @@ def plan(ctx: Context, tx: Tx, history: History, return_id: str, portions: list[
     return Plan(credit_notes.work_out(ctx, tx, history, "return", found, shipping=carriage))
 
 
-def _refund(order: Writer, returned: StoredReturn, chosen: list[Portion], shipping: bool, to: To | None = None) -> None:
-    unpaid = _unpaid(order.history, returned, chosen)
+def _refund(
+    order: Writer,
+    returned: StoredReturn,
+    lines: LineUnitList | None,
+    shipping: bool,
+    to: To | None,
+    payment_id: str | None,
+) -> None:
+    unpaid = _unpaid(order.history, returned, lines)
     planned = plan(order.ctx, order.tx, order.history, returned.id, unpaid, shipping)
-    settle(order, returned, planned.paid_to(order.history, to))
+    settle(order, returned, planned.paid_to(order.history, to, payment_id))
 
 
 def settle(order: Writer, returned: StoredReturn, planned: Plan, *, is_exchange: bool = False) -> None:

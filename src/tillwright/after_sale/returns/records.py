@@ -35,13 +35,23 @@ REACHED_FROM = MappingProxyType(
 )
 
 
+Condition = Literal["restock", "damaged", "wrong_item", "missing"]
+
+
 class Finding(Units, frozen=True, kw_only=True):
     """Only `restock` units are sold again. `missing` ones were not in the parcel, and are not refunded."""
 
-    outcome: Literal["restock", "damaged", "wrong_item", "missing"]
+    outcome: Condition
+
+
+class UnannouncedUnits(units.LineUnits, frozen=True, kw_only=True):
+    """A finding that may also name its line, since no return has."""
+
+    outcome: Condition
 
 
 Findings = Annotated[tuple[Finding, ...], Limits(min_length=1, max_length=4 * MAX_LINES)]
+Unannounced = Annotated[tuple[UnannouncedUnits, ...], Limits(min_length=1, max_length=4 * MAX_LINES)]
 
 
 class ReturnDetails(Struct, kw_only=True):

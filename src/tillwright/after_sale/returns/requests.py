@@ -1,6 +1,7 @@
 """A return from its request until its parcel is back."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Literal
 
 from msgspec.structs import asdict
@@ -13,6 +14,7 @@ from tillwright.after_sale.returns.views import Return, as_return
 from tillwright.errors import Conflict
 from tillwright.orders import access, loading, units
 from tillwright.orders.history import History
+from tillwright.orders.units import LineUnitList
 from tillwright.orders.writer import Writer
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Row, Tx
@@ -26,7 +28,12 @@ Requester = Literal["shopper", "staff"]
 
 
 def create(
-    ctx: Context, order_id: str, lines: UnitList, *, reason: Note = "", idempotency_key: IdempotencyKey | None = None
+    ctx: Context,
+    order_id: str,
+    lines: LineUnitList,
+    *,
+    reason: Note = "",
+    idempotency_key: IdempotencyKey | None = None,
 ) -> Return:
     """Opens a return for dispatched units, at any time."""
     return _request(ctx, order_id, lines, reason, idempotency_key, "staff")
@@ -61,13 +68,13 @@ def _request(ctx: Context, order_id: str, lines: UnitList, reason: str, key: str
     return get(ctx, transaction.change(ctx, order_id, act))
 
 
-def draft(tx: Tx, history: History, lines: Iterable[Units], reason: str, by: Requester) -> StoredReturn:
+def draft(tx: Tx, history: History, lines: Sequence[Units], reason: str, by: Requester) -> StoredReturn:
     """The return that these lines would open. Writes nothing."""
-    wanted = units.requested(history, lines)
-    # After an exchange one SKU can stand for two lines. Units not yet paid back go first.
-    unrefunded = units.take(wanted, returnable.unclaimed(history))
-    portions = units.merged([*unrefunded, *units.take(wanted, units.without(history.to_ship("shipped"), unrefunded))])
-    units.require_all(wanted, "returned")
+    units.requested(history, lines)
+    # One SKU can stand on two lines. Units not yet paid back go first.
+    unrefunded = returnable.unclaimed(history)
+    offered = [*unrefunded, *units.without(history.to_ship("shipped"), unrefunded)]
+    portions = units.merged(chain(*units.take_named(lines, offered, "returned")))
     return StoredReturn(
         id=new_id("ret"),
         order_id=history.id,
@@ -79,7 +86,7 @@ def draft(tx: Tx, history: History, lines: Iterable[Units], reason: str, by: Req
     )
 
 
-def open_return(order: Writer, lines: Iterable[Units], reason: str, by: Requester) -> StoredReturn:
+def open_return(order: Writer, lines: Sequence[Units], reason: str, by: Requester) -> StoredReturn:
     returned = draft(order.tx, order.history, lines, reason, by)
     order.tx.insert(records.returns, **asdict(returned))
     order.move_units(returned.lines, "shipped", "returning", returned.id)
