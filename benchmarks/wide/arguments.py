@@ -159,6 +159,13 @@ _AFTER_SALE: Arguments = {
     "Orders.mark_ready": lambda s: given(s.pickup_order()),
     "Orders.preview_cancellation": lambda s: given(s.a_waiting_order),
     "Orders.cancel": lambda s: given(s.buyer.order()),
+    "Orders.preview_edit": lambda s: given(s.a_waiting_order, add=[{"sku": s.a_sold_sku}]),
+    "Orders.edit": lambda s: given(s.buyer.order(), add=[{"sku": s.a_sold_sku}], idempotency_key=new_key()),
+    "Orders.get_edit": lambda s: given(
+        s.shop.orders.edit(s.buyer.order(), shipping_price=0, idempotency_key=new_key()).id
+    ),
+    "Orders.add_note": lambda s: given(s.buyer.order(), "Wide"),
+    "Orders.remove_note": lambda s: given(s.shop.orders.add_note(s.a_waiting_order, "Wide").id),
     "Shipments.suggest": lambda s: given(s.a_waiting_order),
     "Shipments.create": lambda s: given(s.buyer.order()),
     "Shipments.get": lambda s: given(s.shop.orders.get(s.an_order).shipments[0].id),
@@ -183,7 +190,9 @@ _AFTER_SALE: Arguments = {
     "Returns.inspect": lambda s: given((received := s.return_after("receive")).id, restocked(received)),
     "Returns.preview_refund": lambda s: given(s.return_after("inspect").id),
     "Returns.refund": lambda s: given(s.return_after("inspect").id),
+    "Returns.preview_exchange": lambda s: given(s.return_after("inspect").id, add=[{"sku": s.a_sold_sku}]),
     "Returns.exchange": lambda s: given(s.return_after("inspect").id),
+    "Returns.exchange for other goods": lambda s: given(s.return_after("inspect").id, add=[{"sku": s.a_sold_sku}]),
     "Refunds.preview": lambda s: given(s.an_order, amount=100),
     "Refunds.create": lambda s: given(s.sent_order()[0], amount=100, idempotency_key=new_key()),
     "Refunds.get": lambda s: given(s.shop.orders.get(s.an_order).refunds[0].id),

@@ -41,7 +41,10 @@ _ADDRESSES: dict[str, Callable[[Stage], tuple[object, ...]]] = {
     "/admin/orders?owed_back=on": lambda s: (),
     _ORDER: lambda s: (s.an_order,),
     **{f"{_ORDER}/{page}": lambda s: (s.an_order,) for page in ("explanation", "refund", "return", "unannounced")},
-    **{f"{_ORDER}/{page}": lambda s: (s.a_waiting_order,) for page in ("address", "pack", "cancel")},
+    **{
+        f"{_ORDER}/{page}": lambda s: (s.a_waiting_order,)
+        for page in ("address", "pack", "cancel", "edit", "note", "placed")
+    },
     _ORDER + "/document?document={}": lambda s: (s.an_order, s.a_document),
     _ORDER + "/paid": lambda s: (s.buyer.order(card=None),),
     _ORDER + "/overpayment": lambda s: (s.overpaid_order(),),

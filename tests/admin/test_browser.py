@@ -15,7 +15,7 @@ from tillwright import Settings, Shop, create_app
 
 class Staff:
     def __init__(self, page):
-        self.page = page
+        self.page, self.clicks = page, 0
 
     def sign_in(self, url):
         self.page.goto(url)
@@ -26,6 +26,11 @@ class Staff:
     def click(self, *names):
         for name in names:
             self.page.locator(f':is(a, button, summary, summary h2):text-is("{name}"):visible').first.click()
+            self.clicks += 1
+
+    def choose(self, label, option):
+        self.page.get_by_label(label, exact=True).select_option(label=option)
+        self.clicks += 2  # one opens the list
 
     def fill(self, values):
         for label, text in values.items():
@@ -82,6 +87,26 @@ def test_a_staff_day(market, shop, site, staff):
     assert shop.audit.run().ok
     staff.click("Activity")
     expect(staff.page.get_by_role("row", name="Return approved")).to_contain_text("owner@example.com")
+
+
+def test_a_size_is_swapped_in_five_clicks(market, shop, site, staff):
+    shop.staff.add("owner@example.com", PASSWORD, role="owner")
+    shirt = market.product("M", 2000, title="Shirt", options={"Size": "Medium"})
+    large = {"sku": "L", "options": {"Size": "Large"}, "prices": {"GBP": 2000}, "stock": {"main": 1}}
+    shop.products.add_variant(shirt.id, large)
+    order = market.buy({"M": 1})
+    staff.sign_in(f"{site}/admin/orders/{order.id}")
+
+    staff.click("Edit order")
+    staff.choose("Swap for", "Large · £20.00")
+    staff.click("Preview")
+    staff.sees("The order costs the same")
+    staff.click("Confirm")
+
+    staff.sees("The order is changed. It costs the same.")
+    assert staff.clicks <= 5
+    assert {line.sku: line.units for line in market.order(order).lines} == {"M": {"canceled": 1}, "L": {"open": 1}}
+    assert (market.stock("M"), market.stock("L")) == ((100, 0, 0), (1, 0, 1))
 
 
 def test_an_empty_shop_is_set_up_on_a_phone(database_url, staff):

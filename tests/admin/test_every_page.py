@@ -43,6 +43,8 @@ def addresses(market, shop):
     shop.returns.approve(returned.id, reply=MARKUP)
     shop.returns.receive(returned.id)
     shop.returns.inspect(returned.id, [{"sku": MARKUP, "outcome": "damaged"}])
+    shop.acting_as(MARKUP).orders.add_note(order.id, MARKUP)
+    shop.orders.edit(order.id, add=[{"sku": MARKUP, "unit_price": 500}], reason=MARKUP, idempotency_key="edit")
     shop.acting_as(MARKUP).keys.create(MARKUP)
     shop.jobs.run_due()
     # Added after the jobs have run, so nothing is ever sent to it.
@@ -124,6 +126,15 @@ def test_every_page_is_accessible_and_fits_a_phone(addresses, shop, site, page):
         page.get_by_role("button", name="Preview").click()
         expect(page.locator("main")).to_contain_text(answer)
         check()
+    page.goto(site + addresses["/admin/orders/{id:str}/edit"])
+    page.get_by_label("Find by title or SKU").fill("blink")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("cell", name="available")).to_be_visible()
+    check()
+    page.get_by_role("button", name="Add").click()
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator("main")).to_contain_text(f"Add 1 × {MARKUP}")
+    check()
 
 
 def post_everywhere(clerk, routes, **fields):

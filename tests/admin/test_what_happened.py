@@ -63,6 +63,7 @@ def test_a_refund_that_a_dispute_holds_is_previewed_and_shown_as_held(market, sa
     assert "£10.00 is held until the dispute is decided" in owner.text
     assert owner.press("Confirm").notice == ("The refund of £10.00 is held until the dispute is decided.", "caution")
     assert "Status Refund held" in owner.text
+    assert "Refund held" in owner.open("/admin/returns").text
 
 
 def test_refunding_a_return_again_changes_nothing(market, shop, owner):
@@ -76,7 +77,7 @@ def test_refunding_a_return_again_changes_nothing(market, shop, owner):
 
 def test_an_exchange_is_made_once_and_its_variant_is_named(market, shop, owner):
     owner.open(page(order := inspected(market))).follow("Exchange")
-    assert [color for color in ("Ink", "Gold", "Rose") if color in owner.page.reply.text] == ["Ink"]
+    assert [color for color in ("Ink", "Gold", "Rose") if color in owner.page.reply.text] == ["Ink", "Gold"]
     same, other = owner.second_tab(), owner.second_tab()
     assert "1 exchanged for Ink · B" in owner.press("Exchange", {"for.A": "B"}).text
     assert same.press("Exchange", {"for.A": "B"}).notice == NOTHING

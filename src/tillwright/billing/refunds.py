@@ -25,11 +25,14 @@ def pay_what_is_promised(order: Writer) -> None:
             pay(order, refund, *part)
 
 
+def in_turn(balance: Balance, chosen: str | None) -> list[Payment]:
+    """The one that staff chose, then gift cards, then the newest."""
+    return sorted(balance.payments, key=lambda p: (p.id == chosen, bool(p.card_id), p.id), reverse=True)
+
+
 def next_part(balance: Balance, refund: StoredRefund) -> tuple[Payment, int] | None:
-    """The one that staff chose, then gift cards, then the newest. It takes as much as it can of what is owed."""
-    for payment in sorted(
-        balance.payments, key=lambda p: (p.id == refund.payment_id, bool(p.card_id), p.id), reverse=True
-    ):
+    """The first payment that can take any of what is owed, and as much as it can take."""
+    for payment in in_turn(balance, refund.payment_id):
         if amount := min(balance.unpaid(refund), balance.owed_back, balance.room(payment)):
             return payment, amount
     return None

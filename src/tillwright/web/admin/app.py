@@ -11,9 +11,12 @@ from tillwright.web.admin import (
     activity,
     customers,
     dashboard,
+    edits,
+    exchanges,
     gift_cards,
     going_live,
     mail,
+    notes,
     orders,
     payments,
     products,
@@ -37,7 +40,7 @@ from tillwright.web.site import Site
 
 _AREAS = (
     *(signing_in, dashboard, going_live, activity, mail),
-    *(orders, payments, shipments, refunds, returns, customers),
+    *(orders, edits, notes, payments, shipments, refunds, returns, exchanges, customers),
     *(products, stock, promotions, gift_cards, transfers),
     *(shipping, tax, settings, access, webhooks),
 )

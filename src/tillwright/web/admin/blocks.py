@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 from urllib.parse import urlencode
 
-Tone = Literal["", "primary", "danger"]
+Tone = Literal["", "primary", "caution", "danger"]
 
 
 def at(path: str, /, **query: object) -> str:
@@ -56,6 +56,16 @@ class Do:
     fields: Mapping[str, object] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Press:
+    """A button inside a form that draws it again, as typed, and saves nothing. The page reads `value` as `_more`."""
+
+    shape: ClassVar[str] = "press"
+    text: str
+    value: str
+    about: str = ""  # for those who cannot see which row it is in
+
+
 Action = Go | Do
 
 
@@ -79,4 +89,5 @@ class Card:
     actions: Sequence[Action] = ()
     verbatim: str = ""
     footnote: str = ""
+    to_copy: str = ""  # a link to pass on, which staff should not follow
     tone: Tone = ""

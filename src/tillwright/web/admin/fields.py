@@ -14,7 +14,7 @@ from tillwright.errors import InvalidInput
 from tillwright.values.amounts import parse_amount, parse_number
 from tillwright.values.money import to_decimal
 from tillwright.values.time_zones import as_typed_in, in_zone
-from tillwright.web.admin.blocks import Go
+from tillwright.web.admin.blocks import Go, Press, Table
 from tillwright.web.forms import whole_number
 
 
@@ -71,6 +71,8 @@ class Section:
     parts: Sequence[Part]
     hint: str = ""
     folded: bool = False  # until it has something in it
+    beside: Press | None = None  # its last field
+    below: Table | None = None
 
 
 def _percent(text: str) -> str:

@@ -70,6 +70,7 @@ class Form:
         self.error = ""
         self.preview: Table | Card | None = None
         self.confirmation = ""
+        self.hidden: dict[str, str] = {}  # what the page was drawn from, to be sent back with it
 
     def bind(
         self, typed: Mapping[str, str] | None, currencies: Sequence[str] = (), files: Values | None = None

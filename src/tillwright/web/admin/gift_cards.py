@@ -49,7 +49,7 @@ def card_list(office: Office) -> Reply:
     found = office.shop.gift_cards.list(**office.filter(filters), cursor=office.cursor)
     rows = [
         (
-            _link(card),
+            link_to(card),
             Badge(card.state),
             _whose(office, card),
             _last_day(office, card),
@@ -138,7 +138,7 @@ def adjust(office: Office) -> Reply:
     ]
     lead = f"It has {office.money(card.balance, card.currency)} on it."
     return office.form(
-        "Adjust the balance", Form(Section("", parts), button="Adjust"), save, lead=lead, back=_link(card)
+        "Adjust the balance", Form(Section("", parts), button="Adjust"), save, lead=lead, back=link_to(card)
     )
 
 
@@ -151,7 +151,7 @@ def send(office: Office) -> Reply:
 
     form = Form(Section("", [needed("email", "Email")]), start={"email": card.email}, button="Send a new code")
     lead = "The shop keeps no codes, so it sends a new one. Earlier codes stop working."
-    return office.form("Send by email", form, save, lead=lead, back=_link(card))
+    return office.form("Send by email", form, save, lead=lead, back=link_to(card))
 
 
 def replace_code(office: Office) -> Reply:
@@ -196,7 +196,7 @@ def store_credit(office: Office, customer_id: str) -> Table:
     """For a customer's page."""
     rows = [
         (
-            [_link(card), None if card.state == "active" else Badge(card.state)],
+            [link_to(card), None if card.state == "active" else Badge(card.state)],
             office.money(card.balance, card.currency),
         )
         for card in office.shop.gift_cards.list(customer_id=customer_id, limit=250).items
@@ -303,7 +303,7 @@ def _page_of(card: GiftCard) -> str:
     return at(f"{_ROOT}/edit", id=card.id)
 
 
-def _link(card: GiftCard) -> Link:
+def link_to(card: GiftCard) -> Link:
     return Link(_title(card), _page_of(card))
 
 

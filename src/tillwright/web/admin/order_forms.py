@@ -10,7 +10,7 @@ from tillwright.web.admin.blocks import Card, Link
 from tillwright.web.admin.fields import Group, whole
 from tillwright.web.admin.forms import Form, Values
 from tillwright.web.admin.office import Office, Reply
-from tillwright.web.admin.order_units import item_name
+from tillwright.web.admin.order_units import asked_for, key_name, of_key
 from tillwright.web.admin.submissions import Done
 
 
@@ -59,27 +59,27 @@ def quantities(
     notes: Mapping[str, str] = {},
 ) -> Group:
     """What a stale page sent is kept, so that the step is asked what staff asked, and can say why not."""
-    skus = dict.fromkeys([*posted_skus(office, name), *(sku for sku, n in most.items() if n > 0)])
+    keys = dict.fromkeys([*_posted_keys(office, name), *(key for key, n in most.items() if n > 0)])
     parts = [
         whole(
-            sku,
-            item_name(office, order, sku),
-            " · ".join(filter(None, (sku, f"up to {most.get(sku, 0)}", notes.get(sku)))),
+            key,
+            key_name(office, order, key),
+            " · ".join(filter(None, (of_key(order, key)[0], f"up to {most.get(key, 0)}", notes.get(key)))),
         )
-        for sku in skus
+        for key in keys
     ]
     return Group(name, label, parts)
 
 
-def posted_skus(office: Office, name: str = "lines") -> list[str]:
-    return [path.removeprefix(f"{name}.") for path in office.typed or () if path.startswith(f"{name}.")]
-
-
-def chosen(values: Values, name: str = "lines", *, required: bool = True) -> Any:
+def chosen(order: Order, values: Values, name: str = "lines", *, required: bool = True) -> Any:
     """The lines of a `quantities` group."""
-    lines = [{"sku": sku, "quantity": quantity} for sku, quantity in (values[name] or {}).items() if quantity]
+    lines = [asked_for(order, key, quantity) for key, quantity in (values[name] or {}).items() if quantity]
     if any(line["quantity"] < 0 for line in lines):
         raise InvalidInput("A quantity cannot be negative.", field=name)
     if required and not lines:
         raise InvalidInput("Give a quantity for at least one item.", field=name)
     return lines
+
+
+def _posted_keys(office: Office, name: str) -> list[str]:
+    return [path.removeprefix(f"{name}.") for path in office.typed or () if path.startswith(f"{name}.")]

@@ -1,22 +1,22 @@
 """Finding an order, reading it, and deciding about its review and address."""
 
-from functools import partial
+from collections import Counter
 from typing import Any, get_args
 
 from tillwright.after_sale.views import FullOrder
 from tillwright.errors import InvalidInput
 from tillwright.orders.history import History
 from tillwright.orders.records import State
-from tillwright.orders.views import Order
+from tillwright.orders.views import Order, OrderLine
 from tillwright.runtime.paging import Page
-from tillwright.web.admin import payments, refunds, returns, shipments, wording
+from tillwright.web.admin import edit_words, notes, payments, refunds, returns, shipments, sold_cards, timeline, wording
 from tillwright.web.admin.blocks import Action, Badge, Card, Do, Go, Link, Right, Table, at
 from tillwright.web.admin.fields import ADDRESS, Field, Group, Part, Section, check, choice, day, day_after, optional
 from tillwright.web.admin.forms import Form, Values
 from tillwright.web.admin.money_back import outcome
 from tillwright.web.admin.office import Office, Reply, action, foreign_page, form_page, view
 from tillwright.web.admin.order_forms import back_to, order_form, page_of
-from tillwright.web.admin.order_units import history_of, item_name, unsettled_lost, with_shopper
+from tillwright.web.admin.order_units import history_of, unsettled_lost, with_shopper
 from tillwright.web.admin.submissions import Done
 from tillwright.web.forms import whole_number
 
@@ -47,8 +47,8 @@ def order_table(office: Office, found: Page[Order], title: str = "") -> Table:
             _customer(order),
             office.when(order.placed_at),
             _badges(order),
-            sum(line.quantity for line in order.lines),
-            office.money(order.totals.total, order.currency),
+            sum(line.quantity - line.units.get("canceled", 0) for line in order.lines),
+            _total(office, order),
         )
         for order in found.items
     ]
@@ -59,10 +59,7 @@ def order_table(office: Office, found: Page[Order], title: str = "") -> Table:
 def order_page(office: Office) -> Reply:
     shop = office.shop
     order = shop.orders.get(office.key)
-    history, name_of = history_of(office, order), partial(item_name, office, order)
-    timeline = [
-        (wording.order_event(e, order, office.money, name_of), e) for e in reversed(shop.orders.timeline(order.id))
-    ]
+    history = history_of(office, order)
     # An order taken away from an account keeps an id that names no customer.
     has_account = order.customer_id and not order.customer_id.startswith("former_")
     customer = at("/admin/customers/edit", id=order.customer_id) if has_account else None
@@ -80,14 +77,32 @@ def order_page(office: Office) -> Reply:
         shipments=shipments.cards(office, order, history),
         returns=returns.cards(office, order, history),
         payment=payments.balance_card(office, order, history),
+        left_to_pay=payments.left_to_pay_card(office, order, history),
+        lines=[(line, _origin(order, line), _places(order, line)) for line in order.lines],
+        since=_since_placed(office, order),
+        notes=[(note, notes.removal(order.id, note.id)) for note in order.notes],
         tables=[
+            sold_cards.table(office, order, history),
             payments.payment_table(office, order, history),
             payments.dispute_table(office, order),
-            refunds.table(office, order),
+            refunds.table(office, order, history),
         ],
         documents=shop.invoices.for_order(order.id),
         correct=Go("Correct address", f"{page_of(order.id)}/address") if _has(order, "open", "packed", "lost") else "",
-        timeline=timeline,
+        timeline=timeline.newest_first(office, order, history),
+    )
+
+
+def as_placed(office: Office) -> Reply:
+    order = office.shop.orders.get(office.key)
+    history = history_of(office, order)
+    return office.render(
+        "order_as_placed.html",
+        title=f"Order #{order.number} as placed",
+        lead=f"Placed {office.when(order.placed_at)}. Nothing that was done since is shown here.",
+        back=back_to(order),
+        order=order,
+        terms=history.terms,
     )
 
 
@@ -128,6 +143,11 @@ def correct_address(office: Office) -> Reply:
     return order_form(office, order, "Correct the address", form, save)
 
 
+def _total(office: Office, order: Order) -> Link | str:
+    placed, now = (office.money(total, order.currency) for total in (order.totals.total, order.money.total))
+    return placed if now == placed else Link(now, None, f"{placed} as placed")
+
+
 def _customer(order: Order) -> Link | str:
     return Link(order.name, None, order.email) if order.name else order.email
 
@@ -143,12 +163,32 @@ def _badges(order: Order) -> list[Badge]:
     return [Badge(state) for state, shown in flags.items() if shown]
 
 
+def _origin(order: FullOrder, line: OrderLine) -> str:
+    return f"Added by {edit_words.name(order, line.edit_id).lower()}" if line.edit_id else ""
+
+
+def _places(order: FullOrder, line: OrderLine) -> Counter[str]:
+    """Units that an edit took off are counted as canceled, and staff know them as removed."""
+    edits = (edit for edit in order.edits if not edit.return_id)
+    removed = sum(each.quantity for edit in edits for each in edit.removed if each.line == line.id)
+    return Counter(line.units) - Counter(canceled=removed) + Counter(removed=removed)
+
+
+def _since_placed(office: Office, order: FullOrder) -> dict[str, str]:
+    """What takes the total as placed to what the order costs now."""
+    steps = {edit_words.name(order, edit.id): edit.difference for edit in order.edits}
+    if rest := order.money.total - order.totals.total - sum(steps.values()):
+        steps["Canceled or refunded"] = rest
+    return {name: edit_words.signed(office, order, amount) for name, amount in steps.items()}
+
+
 def _has(order: Order, *places: str) -> bool:
     return any(place in line.units for line in order.lines for place in places)
 
 
 def _actions(order: FullOrder, history: History) -> list[Action]:
     offered = {
+        ("Edit order", "edit"): order.state != "canceled",
         ("Cancel items", "cancel"): _has(order, "open", "packed"),
         ("Refund", "refund"): order.money.refundable or unsettled_lost(history),
         ("Start a return", "return"): with_shopper(history),
@@ -176,6 +216,7 @@ def _review_card(order: FullOrder) -> Card | None:
 ROUTES = (
     *view("/admin/orders", order_list),
     *view("/admin/orders/{id:str}", order_page),
+    *view("/admin/orders/{id:str}/placed", as_placed),
     *view("/admin/orders/{id:str}/explanation", explanation),
     *view("/admin/orders/{id:str}/document", document),
     *form_page("/admin/orders/{id:str}/address", correct_address),

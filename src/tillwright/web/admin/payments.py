@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tillwright.after_sale.views import FullOrder
 from tillwright.billing import awaiting
+from tillwright.orders.balance import Balance
 from tillwright.orders.history import History
 from tillwright.orders.reasons import in_words
 from tillwright.payments.records import Payment
@@ -11,21 +12,26 @@ from tillwright.web.admin import wording
 from tillwright.web.admin.blocks import Action, Badge, Card, Do, Go, Link, Right, Table
 from tillwright.web.admin.fields import Section, amount, optional
 from tillwright.web.admin.forms import Form, Values
+from tillwright.web.admin.money_back import tender
 from tillwright.web.admin.office import Office, Reply, action, form_page
 from tillwright.web.admin.order_forms import awaited_answer, if_changed, order_form, page_of
 from tillwright.web.admin.submissions import Done
 
 
 def balance_card(office: Office, order: FullOrder, history: History) -> Card:
-    if not order.payments:
-        return Card("Payment", "There was nothing to pay.")
     money, balance, path = order.money, history.balance, page_of(order.id)
+    if not (order.payments or money.outstanding):
+        return Card("Payment", "There was nothing to pay.")
+    reserved = money.outstanding - money.to_pay - min(balance.processing, money.outstanding - money.to_pay)
+    is_mixed = 0 < money.to_pay < money.outstanding
     sums = {
         "Total now": money.total if money.total != order.totals.total else 0,
         "Received": money.captured,
         "Refunded": money.refunded,
         "Disputed": money.disputed,
         "Outstanding": money.outstanding,
+        "Of which reserved": reserved * is_mixed,
+        "Of which left to pay": money.to_pay * is_mixed,
         "Owed back": money.owed_back,
         "Of which overpaid": balance.overpaid,
     }
@@ -33,16 +39,14 @@ def balance_card(office: Office, order: FullOrder, history: History) -> Card:
     actions: list[Action] = []
     advice = []
     if money.outstanding:
-        authorized = any(map(balance.capturable, order.payments))
-        at_bank = any(payment.state == "pending" and payment.reference for payment in order.payments)
-        advice.append(_advice(authorized and balance.is_secured, at_bank))
-        if due := next((payment for payment in order.payments if payment.due_at), None):
-            facts["Reserved until" if due.state == "authorized" else "Due by"] = office.when(
-                due.due_at or due.created_at
-            )
-        if authorized and not order.needs_review:
-            actions.append(Do("Capture now", f"{path}/capture"))
-        if balance.failed("capture") or not (at_bank or balance.is_secured):
+        advice.append(_advice(balance, reserved))
+        if lapses := [payment.due_at for payment in order.payments if payment.due_at and balance.capturable(payment)]:
+            facts["Reserved until"] = office.when(min(lapses))
+        capturable = min(money.outstanding, sum(map(balance.capturable, order.payments)))
+        if capturable and not order.needs_review:
+            part = f" {office.money(capturable, order.currency)}" if capturable < money.outstanding else ""
+            actions.append(Do(f"Capture{part} now", f"{path}/capture"))
+        if money.to_pay:
             actions.append(Go("Mark as paid", f"{path}/paid", "primary"))
     if balance.overpaid:
         advice.append("The shopper has paid more than the order costs.")
@@ -52,10 +56,22 @@ def balance_card(office: Office, order: FullOrder, history: History) -> Card:
     return Card("Payment", " ".join(advice), facts, actions, tone="danger" if money.owed_back else "")
 
 
+def left_to_pay_card(office: Office, order: FullOrder, history: History) -> Card | None:
+    """The link opens the shopper's own page, where the order can be canceled, so read-only staff do not get it."""
+    if not order.money.to_pay:
+        return None
+    link = order.payment_url if office.may(office.route, change=True) else None
+    how = "Give the shopper this link to pay by." if link else ""
+    if order.payment_url is None:
+        how = "There is no payment link, as the shop does not know its own address. Set TILLWRIGHT_PUBLIC_URL."
+    title = f"{office.money(order.money.to_pay, order.currency)} is left to pay"
+    return Card(title, " ".join(filter(None, (how, _deadline(office, history)))), to_copy=link or "", tone="caution")
+
+
 def payment_table(office: Office, order: FullOrder, history: History) -> Table:
     rows = [
         (
-            Link(office.provider(payment.method), None, _how_paid(order, payment)),
+            replace(tender(office, payment.method, payment.card_id), note=_how_paid(order, payment)),
             office.when(payment.created_at),
             Badge(payment.state),
             office.money(_worth(history, payment), order.currency),
@@ -86,16 +102,22 @@ def mark_paid(office: Office) -> Reply:
         return office.money(amount, order.currency)
 
     def save(values: Values) -> Done | None:
-        if order.money.captured and values["amount"] > order.money.outstanding:  # a colleague may have been first
-            sums = {"Already received": money(order.money.captured), "Outstanding": money(order.money.outstanding)}
+        standing = order.money.outstanding - order.money.to_pay
+        # A colleague, or the shopper by their link, may have been first.
+        if (order.money.captured or standing) and values["amount"] > order.money.to_pay:
+            amounts = {"Already received": order.money.captured, "Reserved or on its way": standing}
+            sums = {name: money(n) for name, n in amounts.items() if n} | {"Left to pay": money(order.money.to_pay)}
             ask = Card("Is this another payment?", "Confirm only if it has not been recorded.", sums, tone="danger")
             if not office.confirmed(form, values, ask):
                 return None
         after = office.shop.orders.mark_paid(order.id, **values, idempotency_key=office.visit.once).money
         paid = money(values["amount"])
+        if after.to_pay:
+            still = "outstanding" if after.to_pay == after.outstanding else "left to pay"
+            return Done(page_of(order.id), f"Recorded {paid}. {money(after.to_pay)} is still {still}.", tone="caution")
         if after.outstanding:
             return Done(
-                page_of(order.id), f"Recorded {paid}. {money(after.outstanding)} is still outstanding.", tone="caution"
+                page_of(order.id), f"Recorded {paid}. Another payment stands for the other {money(after.outstanding)}."
             )
         if after.owed_back:
             return Done(page_of(order.id), f"Recorded {paid}. {money(after.owed_back)} is owed back.", tone="caution")
@@ -106,37 +128,58 @@ def mark_paid(office: Office) -> Reply:
         optional("note", "How it was paid", "Such as the reference of a bank transfer"),
     ]
     hint = "Record money that you took yourself. Give what really arrived, even if that is more or less."
-    form = Form(Section("", parts, hint), start={"amount": order.money.outstanding or None}, button="Mark as paid")
+    form = Form(Section("", parts, hint), start={"amount": order.money.to_pay or None}, button="Mark as paid")
     return order_form(office, order, "Mark as paid", form, save)
 
 
 def capture(office: Office) -> Reply:
     before = office.shop.orders.get(office.key)
     office.shop.orders.capture(before.id)
-    waiting = awaited_answer(office, office.shop.orders.get(before.id))
-    done = Done(page_of(before.id), waiting or "Payment captured.", tone="caution" if waiting else "good")
+    after = office.shop.orders.get(before.id)
+    notice = awaited_answer(office, after)
+    if not notice and after.money.outstanding:
+        taken, left = (
+            office.money(n, after.currency)
+            for n in (after.money.captured - before.money.captured, after.money.outstanding)
+        )
+        notice = f"Captured {taken}. {left} is still outstanding."
+    done = Done(page_of(before.id), notice or "Payment captured.", tone="caution" if notice else "good")
     return if_changed(office, before, done)
 
 
-def _advice(is_reserved: bool, is_at_bank: bool) -> str:
-    if is_reserved:
+def _advice(balance: Balance, reserved: int) -> str:
+    if reserved == balance.outstanding:
         return "The money is reserved. Dispatching takes it."
-    if is_at_bank:
-        return "The shopper's bank has not paid yet, which can take days. If it fails, whatever is unsent is canceled."
+    if processing := [payment for payment in balance.payments if payment.state == "pending" and payment.reference]:
+        then = "" if processing[0].by_link else " If it fails, whatever is unsent is canceled."
+        return f"The shopper's bank has not paid yet, which can take days.{then}"
+    if reserved:
+        return "Part of the money is reserved. The shopper pays the rest by their link, or you mark it as paid."
     return "Watch for the money, and mark it as paid when it arrives."
+
+
+def _deadline(office: Office, history: History) -> str:
+    if (awaited := awaiting.from_staff(history)) and awaited.due_at:
+        return f"Due by {office.when(awaited.due_at)}."
+    revision, _ = awaiting.unpaid_edit(history) or (None, 0)
+    if not (revision and revision.pay_by):
+        return ""
+    if revision.pay_by <= office.shop.ctx.clock():
+        return f"It was due by {office.when(revision.pay_by)}."
+    return f"Due by {office.when(revision.pay_by)}. Unsent goods that were added and not paid for are then taken off."
 
 
 def _how_paid(order: FullOrder, payment: Payment) -> str:
     notes = (
         o.note for o in order.operations if (o.payment_id, o.kind, o.state) == (payment.id, "capture", "succeeded")
     )
-    return " · ".join(filter(None, (payment.reference, *notes)))
+    return " · ".join(filter(None, (payment.reference, "by payment link" if payment.by_link else "", *notes)))
 
 
 def _worth(history: History, payment: Payment) -> int:
     if payment.state == "captured":
         return history.balance.captured(payment)
-    return history.balance.outstanding if payment is awaiting.from_staff(history) else payment.amount
+    return history.balance.to_pay if payment is awaiting.from_staff(history) else payment.amount
 
 
 ROUTES = (

@@ -1,24 +1,31 @@
-"""A return from its request to its refund or exchange."""
+"""A return from its request to its refund."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, get_args
 
 from tillwright.after_sale.returns.records import ReturnState
 from tillwright.after_sale.returns.views import Return
 from tillwright.after_sale.views import FullOrder, Refund
-from tillwright.errors import InvalidInput, NotFound
+from tillwright.errors import InvalidInput
 from tillwright.orders import units
 from tillwright.orders.history import History
 from tillwright.web.admin import wording
 from tillwright.web.admin.blocks import Action, Badge, Card, Do, Go, Link, Right, Table
 from tillwright.web.admin.fields import Field, Group, Part, Section, choice, optional, prose, whole
 from tillwright.web.admin.forms import Form, Values
-from tillwright.web.admin.money_back import outcome, preview_card
+from tillwright.web.admin.money_back import destination, destination_choice, outcome, preview_card
 from tillwright.web.admin.office import Office, Reply, action, form_page, view
 from tillwright.web.admin.order_forms import chosen, if_changed, order_form, page_of, quantities
-from tillwright.web.admin.order_units import contents, history_of, item_name, unsettled_on, with_shopper
+from tillwright.web.admin.order_units import (
+    asked_for,
+    by_key,
+    history_of,
+    item_name,
+    key_name,
+    line_name,
+    unsettled_on,
+    with_shopper,
+)
 from tillwright.web.admin.refunds import shipping_choice
 from tillwright.web.admin.stock import location_names
 from tillwright.web.admin.submissions import Done
@@ -37,7 +44,7 @@ def return_list(office: Office) -> Reply:
             Link(f"#{numbers[r.order_id]}", f"{page_of(r.order_id)}#returns"),
             r.reason[:120],
             office.when(r.created_at),
-            _status(r),
+            _status(r, held=r.refund_state == "pending" and office.shop.refunds.get(str(r.refund_id)).held),
             sum(line.quantity for line in r.lines),
         )
         for r in found.items
@@ -51,7 +58,7 @@ def cards(office: Office, order: FullOrder, history: History) -> list[Card]:
     for number, returned in enumerate(order.returns, 1):
         refund = refunds.get(returned.refund_id or "")
         fates = (
-            f"{each.quantity} × {item_name(office, order, each.sku)}: {_fate(each.outcome, refund)}"
+            f"{each.quantity} × {line_name(office, order, each.sku, each.line)}: {_fate(each.outcome, refund)}"
             for each in returned.outcomes
         )
         findings = (
@@ -66,7 +73,7 @@ def cards(office: Office, order: FullOrder, history: History) -> list[Card]:
             "Tracking": returned.tracking_number,
             "Found": "; ".join(findings),
         }
-        text = "\n".join(fates) or contents(office, order, returned.lines)
+        text = "\n".join(fates) or _contents(office, order, returned)
         found.append(Card(f"Return {number}", text, facts, _actions(returned, history)))
     return found
 
@@ -75,11 +82,13 @@ def start(office: Office) -> Reply:
     order = office.shop.orders.get(office.key)
 
     def save(values: Values) -> Done:
-        office.shop.returns.create(order.id, chosen(values), reason=values["reason"], idempotency_key=office.visit.once)
+        office.shop.returns.create(
+            order.id, chosen(order, values), reason=values["reason"], idempotency_key=office.visit.once
+        )
         return Done(page_of(order.id), "Return started.")
 
     parts: list[Part] = [
-        quantities(office, order, with_shopper(history_of(office, order)), "How many come back"),
+        quantities(office, order, by_key(order, with_shopper(history_of(office, order))), "How many come back"),
         prose("reason", "Reason"),
     ]
     return order_form(office, order, "Start a return", Form(Section("", parts), button="Start return"), save)
@@ -110,7 +119,7 @@ def inspect(office: Office) -> Reply:
     expected = units.count(returned.lines)
 
     def save(values: Values) -> Done:
-        office.shop.returns.inspect(returned.id, _findings(values, expected), location=values["location"])
+        office.shop.returns.inspect(returned.id, _findings(order, values, expected), location=values["location"])
         left = unsettled_on(history_of(office, order), returned.id)
         return Done(page_of(order.id), f"Inspected. Now {'refund or exchange' if left else 'close'} it.")
 
@@ -126,65 +135,45 @@ def refund(office: Office) -> Reply:
     returns, (returned, order) = office.shop.returns, _load(office)
 
     def save(values: Values) -> Done | None:
-        asked = values | {"lines": chosen(values, required=False)}
+        asked: Values = {"lines": chosen(order, values, required=False), "shipping": values.get("shipping", False)}
+        asked |= destination(values)
         # One that is past this step has nothing to preview: the answer is that it was done, or why it cannot be.
         if returned.state == "inspected" and not office.confirmed(
-            form, values, preview_card(office, order, returns.preview_refund(returned.id, **asked))
+            form, values, preview_card(office, order, returns.preview_refund(returned.id, **asked), values.get("to"))
         ):
             return None
         return _settled(office, returns.refund(returned.id, **asked))
 
-    back = unsettled_on(history_of(office, order), returned.id)
-    parts: list[Part] = [quantities(office, order, back, "How many to refund"), *shipping_choice(office, order)]
+    history = history_of(office, order)
+    back = by_key(order, unsettled_on(history, returned.id))
+    parts: list[Part] = [
+        quantities(office, order, back, "How many to refund"),
+        *shipping_choice(office, history),
+        *destination_choice(office, order, history),
+    ]
     hint = "With nothing to refund, the return is closed."
     form = Form(Section("", parts, hint), start={"lines": back}, button="Preview")
     return order_form(office, order, "Refund the return", form, save)
 
 
-def exchange(office: Office) -> Reply:
-    returns, (returned, order) = office.shop.returns, _load(office)
-    back = unsettled_on(history_of(office, order), returned.id)
-
-    def save(values: Values) -> Done | None:
-        swaps = [line | {"for_sku": values[f"for.{line['sku']}"]} for line in chosen(values)]
-        rest = chosen({"lines": back - Counter({swap["sku"]: swap["quantity"] for swap in swaps})}, required=False)
-        if (
-            rest
-            and returned.state == "inspected"
-            and not office.confirmed(
-                form, values, preview_card(office, order, returns.preview_refund(returned.id, lines=rest))
-            )
-        ):
-            return None
-        settled = returns.exchange(returned.id, lines=tuple(swaps))
-        return _settled(office, settled, "Exchanged. Pack the replacement. ")
-
-    offered = quantities(office, order, back, "How many to exchange")
-    parts: list[Part] = [offered]
-    parts += [
-        choice(f"for.{item.name}", f"Replace {item.label} with", _replacements(office, order, item.name))
-        for item in offered.parts
-    ]
-    hint = "A replacement is the same product at the same price. Whatever is not exchanged is refunded."
-    form = Form(Section("", parts, hint), start={"lines": back}, button="Exchange")
-    return order_form(office, order, "Exchange the return", form, save)
-
-
 def unannounced(office: Office) -> Reply:
     returns, order = office.shop.returns, office.shop.orders.get(office.key)
-    out = with_shopper(history_of(office, order))
+    history = history_of(office, order)
+    out = by_key(order, with_shopper(history))
 
     def save(values: Values) -> Done | None:
-        rest = {name: value for name, value in values.items() if not name.startswith("found.")}
-        findings, key = _findings(values, out), office.visit.once
-        preview = preview_card(office, order, returns.preview_unannounced(order.id, findings, **rest))
+        rest = {name: value for name, value in values.items() if not name.startswith("found.") and name != "to"}
+        rest |= destination(values)
+        findings, key = _findings(order, values, out), office.visit.once
+        preview = preview_card(office, order, returns.preview_unannounced(order.id, findings, **rest), values.get("to"))
         if not office.confirmed(form, values, preview):
             return None
         return _settled(office, returns.receive_unannounced(order.id, findings, **rest, idempotency_key=key))
 
     parts = [
         *_finding_parts(office, order, out, _OUTCOMES[:-1]),
-        *shipping_choice(office, order),
+        *shipping_choice(office, history),
+        *destination_choice(office, order, history),
         Field("reason", "Reason"),
     ]
     hint = "For a parcel that came back with no return. Its items are received, inspected and refunded in one step."
@@ -203,12 +192,16 @@ def _step(office: Office, step: Callable[..., Return], verb: str, parts: Sequenc
     def save(values: Values) -> Done:
         return Done(page_of(order.id), f"The return is {wording.label(step(returned.id, **values).state).lower()}.")
 
-    form = Form(Section("", parts, contents(office, order, returned.lines)), button=f"{verb} return")
+    form = Form(Section("", parts, _contents(office, order, returned)), button=f"{verb} return")
     return order_form(office, order, f"{verb} the return", form, save)
 
 
-def _settled(office: Office, returned: Return, lead: str = "") -> Done:
-    lead = "The return is closed. " if returned.state == "closed" else lead
+def _contents(office: Office, order: FullOrder, returned: Return) -> str:
+    return "\n".join(f"{n} × {key_name(office, order, key)}" for key, n in by_key(order, returned.lines).items())
+
+
+def _settled(office: Office, returned: Return) -> Done:
+    lead = "The return is closed. " if returned.state == "closed" else ""
     return outcome(office, returned.order_id, returned.refund_id, lead)
 
 
@@ -243,34 +236,20 @@ def _finding_parts(
     office: Office, order: FullOrder, units: Mapping[str, int], outcomes: Sequence[tuple[str, str]]
 ) -> list[Part]:
     counts = [whole(*outcome) for outcome in outcomes]
-    parts: list[Part] = [Group(f"found.{s}", f"{n} × {item_name(office, order, s)}", counts) for s, n in units.items()]
+    parts: list[Part] = [Group(f"found.{k}", f"{n} × {key_name(office, order, k)}", counts) for k, n in units.items()]
     return [*parts, choice("location", "Restock at", {"": "Where it was sent from"} | location_names(office))]
 
 
-def _findings(values: Values, units: Mapping[str, int]) -> Any:
+def _findings(order: FullOrder, values: Values, units: Mapping[str, int]) -> Any:
     findings = [
-        {"sku": sku, "quantity": quantity, "outcome": found}
-        for sku in units
-        for found, quantity in (values[f"found.{sku}"] or {}).items()
+        asked_for(order, key, quantity) | {"outcome": found}
+        for key in units
+        for found, quantity in (values[f"found.{key}"] or {}).items()
         if quantity
     ]
     if not findings:
         raise InvalidInput("Give a quantity for at least one item.")
     return findings
-
-
-def _replacements(office: Office, order: FullOrder, sku: str) -> dict[str, str]:
-    """The product's other variants that are on sale at the same price, and in stock."""
-    choices, skus = {"": "The same again"}, office.shop.skus
-    with suppress(NotFound):  # it may have left the catalog since
-        old = skus.get(sku)
-        paid = (line.unit_price for line in order.lines if sku in (line.sku, *(it.sku for it in line.exchanged_for)))
-        fair = {*paid, old.prices.get(order.currency)} - {None}
-        for new in office.shop.products.get(old.product_id).variants:
-            is_like = new.active and new.sku != sku and new.prices.get(order.currency) in fair
-            if is_like and (not new.track_inventory or skus.get(new.sku).stock.available > 0):
-                choices[new.sku] = ", ".join([*new.options.values(), new.sku])
-    return choices
 
 
 def _actions(returned: Return, history: History) -> list[Action]:
@@ -298,5 +277,4 @@ ROUTES = (
     *action("/admin/returns/{id:str}/receive", receive),
     *form_page("/admin/returns/{id:str}/inspect", inspect),
     *form_page("/admin/returns/{id:str}/refund", refund),
-    *form_page("/admin/returns/{id:str}/exchange", exchange),
 )

@@ -45,6 +45,7 @@ _PAYMENT = (
     ),
     check("paypal", "Accept PayPal", "It holds money for 3 days, so orders not sent within 2 are charged then."),
     whole("manual_payment_days", "Days to pay by transfer", "Unpaid orders are then canceled", required=True),
+    whole("payment_link_days", "Days to pay for an edit", "What was added is then taken off", required=True),
     check("manual_payment", "Accept bank transfer or other manual payment"),
     prose(
         "manual_payment_instructions",
@@ -61,6 +62,7 @@ _TAX = (
 _AFTER_SALE = (
     whole("return_window_days", "Days to ask for a return", required=True),
     whole("checkout_retention_days", "Days to keep checkouts", "Orders are kept for good", required=True),
+    check("shoppers_change_orders", "Let shoppers cancel an order or correct its address until it is packed"),
     check("new_order_emails", "Email the shop about each new order"),
     check("abandoned_cart_emails", "Remind shoppers of abandoned carts by email"),
 )

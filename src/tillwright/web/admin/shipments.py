@@ -7,7 +7,8 @@ from datetime import datetime
 from functools import partial
 
 from tillwright.after_sale.views import FullOrder
-from tillwright.errors import NotFound
+from tillwright.billing import awaiting
+from tillwright.errors import Conflict, NotFound
 from tillwright.fulfillment.shipments import UNSENT, Shipment
 from tillwright.orders import units
 from tillwright.orders.history import History
@@ -21,6 +22,7 @@ from tillwright.web.admin.order_forms import awaited_answer, chosen, if_changed,
 from tillwright.web.admin.order_units import contents, history_of, item_name, unsettled_lost, with_shopper
 from tillwright.web.admin.stock import location_names
 from tillwright.web.admin.submissions import Done
+from tillwright.web.forms import whole_number
 
 _TRACKING = (
     optional("carrier", "Carrier"),
@@ -67,7 +69,9 @@ def pack(office: Office, *, set_aside: bool = False) -> Reply:
 
     def save(values: Values) -> Done:
         location, key = values["location"], office.visit.once
-        shipment = office.shop.shipments.create(order.id, location=location, lines=chosen(values), idempotency_key=key)
+        shipment = office.shop.shipments.create(
+            order.id, location=location, lines=chosen(order, values), idempotency_key=key
+        )
         if set_aside:
             office.shop.shipments.mark_ready(shipment.id)
             return Done(page_of(order.id), "Set aside for collection.")
@@ -84,24 +88,39 @@ def pack(office: Office, *, set_aside: bool = False) -> Reply:
 
 def dispatch(office: Office) -> Reply:
     shipment, order = _load(office)
-    in_person = _in_person(order)
+    in_person, history = _in_person(order), history_of(office, order)
+    authorized = min(order.money.outstanding, sum(map(history.balance.capturable, order.payments)))
+    unpaid = order.money.outstanding - authorized
+    lacking = office.money(unpaid, order.currency)
 
     def save(values: Values) -> Done:
         shipments = office.shop.shipments
+        if values.get("allow_unpaid") and unpaid > whole_number(office.visit.text("_unpaid") or "0"):
+            raise Conflict(f"The order has changed, and {lacking} is now unpaid. Nothing was sent.")
         sent = shipments.collect(shipment.id, **values) if in_person else shipments.dispatch(shipment.id, **values)
         if sent.state == "dispatching":
             waiting = awaited_answer(office, office.shop.orders.get(order.id))
             return Done(page_of(order.id), f"{waiting} Hold the parcel until it shows as sent.", tone="caution")
-        return Done(page_of(order.id), "Collected." if in_person else "Dispatched.")
+        said, after = "Collected." if in_person else "Dispatched.", office.shop.orders.get(order.id).money
+        if after.outstanding:
+            return Done(
+                page_of(order.id),
+                f"{said} {office.money(after.outstanding, order.currency)} is still unpaid.",
+                tone="caution",
+            )
+        return Done(page_of(order.id), said)
 
     parts: list[Field] = [] if in_person else [*_TRACKING]
-    hint, owed = contents(office, order, shipment.lines), office.money(order.money.outstanding, order.currency)
-    if order.state == "pending_payment":
-        parts.append(check("allow_unpaid", f"Let it go although {owed} is unpaid"))
-    elif order.money.outstanding:
-        hint += f"\n{owed} is captured first."
+    hint = contents(office, order, shipment.lines)
+    if authorized:
+        hint += f"\n{office.money(authorized, order.currency)} is captured first."
+    if unpaid and (unpaid < order.money.total or awaiting.from_staff(history)):
+        parts.append(check("allow_unpaid", f"Let it go although {lacking} is unpaid"))
+    elif unpaid:
+        hint += f"\nIt cannot go until {lacking} has been paid."
     verb = "Hand over" if in_person else "Dispatch"
     form = Form(Section("", parts, hint), start=shipment, button=verb)
+    form.hidden["_unpaid"] = str(unpaid)
     return order_form(office, order, f"{verb} a parcel", form, save)
 
 
@@ -121,7 +140,7 @@ def deliver(office: Office) -> Reply:
 def lose(office: Office) -> Reply:
     shipment, order = _load(office)
     office.shop.shipments.lose(shipment.id)
-    left = unsettled_lost(history_of(office, order)) & units.count(shipment.lines)
+    left = units.count(unsettled_lost(history_of(office, order))) & units.count(shipment.lines)
     advice = "Now reship its items or refund them." if left else "Its items were already refunded."
     return if_changed(office, order, Done(page_of(order.id), f"Written off as lost. {advice}", tone="caution"))
 
@@ -179,7 +198,7 @@ def _actions(history: History, shipment: Shipment) -> list[Action]:
         return [send, slip, Do("Unpack", f"{path}/unpack")]
     if shipment.state == "dispatched":
         actions: list[Action] = [Go("Mark delivered", f"{path}/deliver"), Go("Edit tracking", f"{path}/tracking"), slip]
-        if packed <= with_shopper(history):
+        if packed <= units.count(with_shopper(history)):
             actions.append(
                 Do("Mark lost", f"{path}/lose", "danger", "Its items are written off. This cannot be undone.")
             )
@@ -192,7 +211,7 @@ def _actions(history: History, shipment: Shipment) -> list[Action]:
             Do("Reship", f"{path}/reship", "primary"),
             Go("Refund", f"{page_of(history.id)}/refund"),
         ]
-        return choices if packed & unsettled_lost(history) and not is_replaced else []
+        return choices if packed & units.count(unsettled_lost(history)) and not is_replaced else []
     return [slip]
 
 

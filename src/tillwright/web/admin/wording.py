@@ -46,6 +46,9 @@ _ORDER_EVENTS = MappingProxyType(
         "order.held": "Held for review, as money went back with goods unsent",
         "order.reviewed": "Reviewed, with the decision to {decision} it",
         "order.address_corrected": "Delivery address corrected",
+        "order.note_added": "Note added",
+        "order.note_removed": "Note removed",
+        "payment.made_by_link": "The shopper used the payment link for {amount}",
         "order.delivered_digitally": "Delivered {lines}, which need no parcel",
         "payment.captured": "Payment of {amount} received",
         "payment.capture_failed": "The payment could not be captured. {reason}",
@@ -106,6 +109,8 @@ def order_event(event: Event, order: Order, money: Callable[[int, str], str], na
         return f"Took {data['amount']} off what the shopper owes"
     if event.type == "refund.created" and data.get("kind") == "overpayment":
         return f"Refund of an overpayment of {data['paid_out']} issued"
+    if event.type == "order.address_corrected" and data.get("by") == "shopper":
+        return "Delivery address corrected by the shopper"
     if event.type == "dispute.opened" and data.get("stage") == "inquiry":
         return f"The shopper's bank asked about {data['amount']}. {data['reason']}"
     try:
