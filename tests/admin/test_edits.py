@@ -48,7 +48,7 @@ def test_some_of_a_line_are_swapped_and_keep_their_discount(market, owner):
     assert market.order(order).edits == []
     assert owner.press("Confirm").notice == ("The order is changed. It costs the same.", "")
     assert standing(market, order) == [("M", 2), ("L", 1)]
-    assert "Edit 1: removed 1 × Shirt, Medium; added 1 × Shirt, Large. No difference." in owner.text
+    assert "Edit 1: removed 1 × Shirt, Medium; added 1 × Shirt, Large. It costs the same." in owner.text
     assert "1 removed" in owner.text and "Added by edit 1" in owner.text
     assert "Canceled" not in owner.text and "off what the shopper owes" not in owner.text
     assert "3 × £20.00" in owner.follow("The order as placed").text and "Large" not in owner.text

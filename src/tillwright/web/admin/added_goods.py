@@ -26,7 +26,8 @@ def section(office: Office, order: Order, title: str) -> Section:
     results = None
     if q := typed.get("q"):
         results = product_finder.table(office, product_finder.find(office, q[:200]), order.currency, _button)
-    return Section(title, parts, beside=Press("Find", "find"), below=results)
+    find = Press("Find", "find", focused=bool(pressed) or is_searching(office))
+    return Section(title, parts, beside=find, below=results)
 
 
 def searched(office: Office) -> dict[str, str]:

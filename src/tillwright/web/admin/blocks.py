@@ -64,6 +64,7 @@ class Press:
     text: str
     value: str
     about: str = ""  # for those who cannot see which row it is in
+    focused: bool = False  # so that a long form opens where it was left
 
 
 Action = Go | Do

@@ -52,10 +52,7 @@ def outcome(office: Office, order_id: str, edit_id: str, lead: str) -> Done:
     edit = next(edit for edit in order.edits if edit.id == edit_id)
     if edit.paid_out:
         return money_back.outcome(office, order_id, edit.refund_id, lead)
-    change = office.money(abs(edit.difference), order.currency)
-    said = (
-        f"It costs {change} {'more' if edit.difference > 0 else 'less'}." if edit.difference else "It costs the same."
-    )
+    said = _cost(office, order, edit)
     if order.money.to_pay:
         left = office.money(order.money.to_pay, order.currency)
         return Done(page_of(order_id), f"{lead}{said} {left} is left to pay.", tone="caution")
@@ -74,12 +71,17 @@ def summary(office: Office, order: FullOrder, edit: StaffEdit) -> str:
         steps.append(f"shipping is now {edit.shipping.name}, at {office.money(edit.shipping.total, order.currency)}")
     if edit.changed_address:
         steps.append("changed the address")
-    cost = f"Difference {signed(office, order, edit.difference)}" if edit.difference else "No difference"
-    return f"{name(order, edit.id)}: {'; '.join(steps)}. {cost}. {edit.reason}".strip()
+    return f"{name(order, edit.id)}: {'; '.join(steps)}. {_cost(office, order, edit)} {edit.reason}".strip()
 
 
 def signed(office: Office, order: FullOrder, amount: int) -> str:
     return ("+" if amount > 0 else "−" if amount else "") + office.money(abs(amount), order.currency)
+
+
+def _cost(office: Office, order: FullOrder, edit: StaffEdit) -> str:
+    if not edit.difference:
+        return "It costs the same."
+    return f"It costs {office.money(abs(edit.difference), order.currency)} {'more' if edit.difference > 0 else 'less'}."
 
 
 def _removed(office: Office, order: FullOrder, changes: Changes) -> dict[str, int]:
