@@ -92,7 +92,8 @@ def obstacles(ctx: Context, shop: profile.Profile, currency: str | None = None) 
 
 def check_name(ctx: Context, wanted: str | None) -> None:
     if wanted is not None and wanted not in ctx.providers:
-        raise InvalidInput(f"payment_method: Use one of: {', '.join(sorted(ctx.providers))}.", field="payment_method")
+        names = [name for name, method in describe(ctx).items() if method.in_use] or ctx.providers
+        raise InvalidInput(f"payment_method: Use one of: {', '.join(sorted(names))}.", field="payment_method")
 
 
 def choose(ctx: Context, shop: profile.Profile, wanted: str | None) -> Provider:
