@@ -52,14 +52,13 @@ def test_release_and_authorization_race_to_one_outcome(market, shop, paypal, sta
 
 def test_a_release_that_read_before_the_authorization_began_gives_way(market, shop, paypal, start, monkeypatch):
     provider, has_read, accepting, released = shop.ctx.providers["paypal"], Event(), Event(), Event()
-    session, accept = provider.session, provider.accept
+    capabilities, accept = provider.capabilities, provider.accept
 
-    def read_and_stall(session_id):
-        seen = session(session_id)
+    def stall_after_reading_the_checkout(_):
         if not has_read.is_set():
             has_read.set()
             assert accepting.wait(60)
-        return seen
+        return capabilities
 
     def stall_and_accept(*ids):
         if not accepting.is_set():
@@ -74,7 +73,7 @@ def test_a_release_that_read_before_the_authorization_began_gives_way(market, sh
             released.set()
 
     paypal.approve((checkout := start()).payment_url)
-    monkeypatch.setattr(provider, "session", read_and_stall)
+    monkeypatch.setattr(type(provider), "capabilities", property(stall_after_reading_the_checkout))
     monkeypatch.setattr(provider, "accept", stall_and_accept)
     answers = at_once([release, lambda: has_read.wait(60) and shop.checkout.confirm(checkout.id)])
     assert [answer.state for answer in answers] == ["completed", "completed"]
@@ -93,7 +92,7 @@ def test_an_authorization_whose_reply_was_lost_is_settled_before_stock_is_releas
         with pytest.raises(ProviderUnavailable):
             shop.checkout.abandon(checkout.id)
     else:
-        market.later(minutes=45)
+        market.later(hours=2, minutes=50)
     assert market.stock("A") == (5, 5, 0)
     market.sandbox.faults.clear()
     shop.checkout.abandon(checkout.id) if ending == "abandoned" else market.later(minutes=2)

@@ -44,16 +44,17 @@ def _close(ctx: Context, checkout: StoredCheckout) -> StoredCheckout:
             return checkout
     try:
         provider = checkout.provider(ctx)
+        if provider.capabilities.accepts and not checkout.accepts:  # only the shop could make it a payment
+            return release(ctx, checkout)
         closes = provider.capabilities.closes_page
         session = (provider.close_session if closes else provider.session)(checkout.session_id)
         if session.state == "open" and closes:
             raise ProviderUnavailable(f"{provider.label} did not close the payment page. Try again.")
     except ProviderUnavailable:
-        if checkout.state != "open" or ctx.clock() < checkout.expires_at + timing.UNREACHABLE_GRACE:
+        # An approval that the shop has set out to accept is settled first, however long that takes.
+        if checkout.state != "open" or checkout.accepts or ctx.clock() < checkout.expires_at + timing.UNREACHABLE_GRACE:
             raise
         return release(ctx, checkout, confirmed=False)
-    if session.state == "approved" and not checkout.accepts:  # only the shop could make it a payment
-        return release(ctx, checkout)
     if session.state != "open":
         checkout = conclude(ctx, checkout, session)
     if checkout.check_at and session.state in ("open", "approved"):
