@@ -51,7 +51,10 @@ def addresses(market, shop):
     webhook = shop.webhooks.create({"url": "https://example.com/hook", "description": MARKUP, "active": False})
     gift = dict.fromkeys(("name", "sender", "message", "note"), MARKUP) | {"email": "friend@example.com"}
     card = shop.gift_cards.create({"amount": 500, "currency": "GBP", "customer_id": customer.id, **gift})
+    made_up = [{"title": MARKUP, "unit_price": 500}, *units(**{MARKUP: 1})]
+    delivery = {"shipping_address": address, "shipping_method": "post", "discount": {"amount": 1, "label": MARKUP}}
     keys = {
+        "drafts": shop.drafts.create({"customer_id": customer.id, "lines": made_up, "note": MARKUP, **delivery}).id,
         "orders": order.id,
         "shipments": shipment.id,
         "returns": returned.id,

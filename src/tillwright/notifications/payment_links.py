@@ -108,8 +108,8 @@ def _about_draft(ctx: Context, tx: Tx, draft_id: str, message: str) -> Letter | 
     return Letter("draft", draft.email, {"draft": draft, "message": message, "link": draft.payment_url}, draft.currency)
 
 
-def forget(tx: Tx, emails: Collection[str], ids: Collection[str]) -> None:
-    """Drops the emails still waiting for these addresses, or about these orders and drafts."""
+def forget(tx: Tx, email: str, ids: Collection[str]) -> None:
+    """Drops the emails still waiting for this address, or about these orders and drafts."""
     for task_id, payload in tx.all(_WAITING):
-        if payload["to"].lower() in emails or (payload.get("order_id") or payload["draft_id"]) in ids:
+        if payload["to"].lower() == email or (payload.get("order_id") or payload["draft_id"]) in ids:
             tx.delete(tasks.tasks, task_id)

@@ -11,8 +11,10 @@ from tillwright.carts.stored_cart import carts
 from tillwright.checkout.records import checkouts
 from tillwright.customers import erased
 from tillwright.customers.records import customers
+from tillwright.drafts import manage as drafts
 from tillwright.errors import Conflict
 from tillwright.fulfillment.shipments import shipments
+from tillwright.notifications import payment_links
 from tillwright.orders import loading, status
 from tillwright.orders.history import History
 from tillwright.orders.place import digest
@@ -56,6 +58,7 @@ class Erasure(Struct, frozen=True):
     orders: int
     carts: int
     checkouts: int
+    drafts: int = 0
 
 
 def erase(ctx: Context, email: Label) -> Erasure:
@@ -70,7 +73,10 @@ def erase(ctx: Context, email: Label) -> Erasure:
             message = f"This person cannot be erased yet. {' '.join(unfinished)}"
             raise Conflict(message, code="unfinished_business", unfinished=unfinished)
         for cart in held.carts:
-            tx.delete(carts, cart.id)
+            if cart.contents.draft:
+                drafts.remove(tx, cart)
+            else:
+                tx.delete(carts, cart.id)
         for checkout in held.checkouts:
             contact = _anonymous(checkout.contact, stand_in)
             blanks = dict.fromkeys(("customer_id", "client", "payment_url"))
@@ -78,13 +84,17 @@ def erase(ctx: Context, email: Label) -> Erasure:
         _erase_orders(tx, held.orders, stand_in)
         used_in = [*(checkout.id for checkout in held.checkouts), *(history.checkout_id for history in held.orders)]
         tx.run(_USES, ids=used_in, email=stand_in, customer_id=None)
-        for address in sorted({held.email, *(history.contact.email.lower() for history in held.orders)}):
+        drafted = [cart for cart in held.carts if cart.contents.draft]
+        written_to = [*(history.contact.email for history in held.orders), *(cart.contents.email for cart in drafted)]
+        for address in sorted({held.email, *(email.lower() for email in written_to if email)}):
             notifications.erase(tx, address)
+        payment_links.forget(tx, held.email, {*(cart.id for cart in drafted), *(each.id for each in held.orders)})
         gift_cards.erase(tx, held.gift_cards, held.customer.id if held.customer else None)
         if held.customer:
             tx.delete(customers, held.customer.id)  # and its tokens with it
         events.record(tx, "customer.erased", held.customer.id if held.customer else "guest", orders=len(held.orders))
-    return Erasure(held.customer is not None, len(held.orders), len(held.carts), len(held.checkouts))
+    own_carts = len(held.carts) - len(drafted)
+    return Erasure(held.customer is not None, len(held.orders), own_carts, len(held.checkouts), len(drafted))
 
 
 def _unfinished(tx: Tx, held: Holdings) -> list[str]:

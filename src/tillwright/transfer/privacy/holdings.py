@@ -16,6 +16,7 @@ from tillwright.checkout import records as checkout_records
 from tillwright.checkout.records import StoredCheckout, checkouts
 from tillwright.customers import records as customer_records
 from tillwright.customers.records import Customer
+from tillwright.drafts import manage as drafts
 from tillwright.errors import NotFound
 from tillwright.fulfillment import shipments
 from tillwright.fulfillment.shipments import Shipment
@@ -54,7 +55,7 @@ _ORDERS = _ids(orders.c.id, order_status, order_status.join(orders))
 class Holdings:
     email: str
     customer: Customer | None
-    carts: list[StoredCart]
+    carts: list[StoredCart]  # and drafts
     checkouts: list[StoredCheckout]
     orders: list[History]
     shipments: list[Shipment]
@@ -68,7 +69,8 @@ def find(tx: Tx, email: str, *, lock: bool = False) -> Holdings:
     row = customer_records.row_by_email(tx, email)
     customer = row and customer_records.require(tx, row.id, lock=lock)
     whose = {"email": email, "customer": customer and customer.id}
-    their_carts = [stored_cart.find(tx, cart, lock=lock) for cart in sorted(tx.scalars(_CARTS, **whose))]
+    cart_ids = {*tx.scalars(_CARTS, **whose), *(drafts.for_customer(tx, customer.id) if customer else ())}
+    their_carts = [stored_cart.find(tx, cart, lock=lock) for cart in sorted(cart_ids)]
     started = [checkout_records.find(tx, checkout, lock=lock) for checkout in tx.scalars(_OF_CARTS, **whose)]
     order_ids = sorted(tx.scalars(_ORDERS, **whose))
     histories = (
@@ -94,6 +96,7 @@ class PersonalData(Struct, frozen=True):
     email: str
     account: Customer | None
     carts: list[Contents]
+    drafts: list[Contents]
     checkouts: list[StartedCheckout]
     orders: list[views.Order]
     edits: list[Revision]
@@ -121,7 +124,8 @@ def export(ctx: Context, email: Label) -> PersonalData:
     return PersonalData(
         email=held.email,
         account=held.customer,
-        carts=[cart.contents for cart in held.carts],
+        carts=[cart.contents for cart in held.carts if not cart.contents.draft],
+        drafts=[cart.contents for cart in held.carts if cart.contents.draft],
         checkouts=[StartedCheckout(each.created_at, each.state, each.contact) for each in held.checkouts],
         orders=[views.view(history) for history in held.orders],
         edits=[revision for history in held.orders for revision in history.revisions],

@@ -19,6 +19,7 @@ _PAGES = MappingProxyType(
         "tax_rate": "/admin/tax/edit",
         "location": "/admin/locations/edit",
         "customer": "/admin/customers/edit",
+        "draft": "/admin/drafts/edit",
         "gift_card": "/admin/gift-cards/edit",
         "webhook": "/admin/webhooks/edit",
     }

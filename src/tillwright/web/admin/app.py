@@ -11,6 +11,7 @@ from tillwright.web.admin import (
     activity,
     customers,
     dashboard,
+    drafts,
     edits,
     exchanges,
     gift_cards,
@@ -40,7 +41,7 @@ from tillwright.web.site import Site
 
 _AREAS = (
     *(signing_in, dashboard, going_live, activity, mail),
-    *(orders, edits, notes, payments, shipments, refunds, returns, exchanges, customers),
+    *(orders, edits, notes, payments, shipments, refunds, returns, exchanges, drafts, customers),
     *(products, stock, promotions, gift_cards, transfers),
     *(shipping, tax, settings, access, webhooks),
 )

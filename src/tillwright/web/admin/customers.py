@@ -102,6 +102,7 @@ def _around(office: Office, customer: Customer) -> Layout:
     actions = [*vouch, *_data_actions(customer.email)]
     account = Card("Account", _UNPROVEN if customer.unproven else "", facts=facts, actions=actions)
     return {
+        "actions": [Go("New order", at("/admin/drafts/new", customer=customer.id))],
         "below": [order_table(office, orders, "Orders")],
         "side": [account, gift_cards.store_credit(office, customer.id)],
     }
