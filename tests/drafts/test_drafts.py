@@ -27,7 +27,7 @@ def test_staff_terms_reach_the_order_and_no_promotion_does(market, shop):
         with refused("already_paid"):
             change()
     paying = shop.checkout.pay_order(order.id, expected_amount=2520, idempotency_key=key())
-    assert (market.pay(paying).state, shop.audit.run().faults) == ("paid", [])
+    assert (market.pay(paying).money.to_pay, shop.audit.run().faults) == (0, [])
 
 
 def test_bad_input_changes_nothing(market, shop):

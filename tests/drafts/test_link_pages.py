@@ -33,7 +33,7 @@ def test_a_shopper_supplies_what_a_draft_lacks_and_pays_with_a_card_and_a_provid
     visitor.submit("/details", email=EMAIL)
     visitor.submit("/delivery")
     visitor.submit("/gift-cards", code="WRONG")
-    assert visitor.page.status_code == 409
+    assert visitor.page.status_code == 422
     visitor.submit("/gift-cards", code=card.code.lower())
     says(visitor, "1 High Street", "Total £18.00", f"ending in {card.ending}", "Order and pay £13.00")
     visitor.submit("/pay")
@@ -105,8 +105,8 @@ def test_a_draft_that_cannot_be_paid_says_why(shop, visitor):
     shop.drafts.delete(made.id)
     assert visitor.submit("/pay").status_code == 410
     says(visitor, "withdrawn")
-    for path in (f"/drafts/{shop.carts.create().id}", "/drafts/none?checkout=%00", "/drafts/%E2%82%AC%0A"):
-        assert visitor.open(path).status_code in (400, 404)
+    for path in (f"/drafts/{shop.carts.create().id}", "/drafts/none?checkout=chk_none", "/drafts/%E2%82%AC%0A"):
+        assert visitor.open(path).status_code == 404
     says(follow(visitor, draft(shop, lines=[]).payment_url), "not ready yet")
 
 
@@ -160,15 +160,16 @@ def test_a_payment_for_an_order_canceled_meanwhile_is_not_thanked_for(market, sh
 
 
 def test_a_slow_payment_is_said_to_be_processing(market, shop, visitor):
+    shop.profile.update({"capture": "checkout"})
     order = unpaid_order(shop)
     follow(visitor, order.payment_url).submit("/pay", visitor.button("Pay"))
-    says(pay_and_return(market, visitor, "SLOW"), "is processing", "do not pay again")
+    says(pay_and_return(market, visitor, "delayed"), "is processing", "do not pay again")
     assert "expected_amount" not in follow(visitor, order.payment_url).page.text
 
 
 def test_a_lost_authorization_is_named_as_the_cause(market, shop, visitor):
     order = market.buy({"MUG": 1})
-    market.sandbox.dashboard.cancel(order.payments[0].reference)
+    market.sandbox.dashboard.void(order.payments[0].reference)
     market.later(minutes=10)
     says(follow(visitor, market.order(order).payment_url), "could not take the money", "To pay £10.00")
 
@@ -196,3 +197,19 @@ def test_link_pages_are_accessible_and_fit_a_phone(links, site, page):
         page.goto(link)
         assert_accessible(page)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_draft_is_paid_with_the_second_provider_or_wholly_from_store_credit(market, shop, visitor, customer):
+    shop.profile.update({"paypal": True})
+    made = draft(shop)
+    follow(visitor, made.payment_url).submit("/pay", payment_method="paypal")
+    market.sandbox.pay(str(visitor.page.url))
+    says(follow(visitor, f"{made.payment_url}?checkout={shop.drafts.get(made.id).checkout_id}"), "Thank you")
+    shop.gift_cards.give_credit(customer.id, amount=5000, currency="GBP", reason="Sorry")
+    follow(visitor, draft(shop, customer_id=customer.id, use_store_credit=True).payment_url)
+    says(visitor, "Review and confirm", "Store credit -£20.00")
+    visitor.submit("/pay")
+    assert [(order.payment_method, order.state) for order in market.orders()] == [
+        ("gift_card", "paid"),
+        ("paypal", "paid"),
+    ]

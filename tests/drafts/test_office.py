@@ -110,3 +110,10 @@ def test_read_only_staff_see_a_draft_and_cannot_act_on_it(shop, hire):
     assert [words for words in ("Email the link", "Place unpaid", "Delete") if words in reader.text] == []
     sent = {"_csrf_token": reader.value("_csrf_token"), "total": "2000", "fingerprint": made.fingerprint}
     assert reader.client.post(f"/admin/drafts/place?id={made.id}", data=sent).status_code == 403
+
+
+def test_goods_with_no_price_in_the_drafts_currency_are_added_at_a_typed_one(shop, owner):
+    owner.open("/admin/drafts/new").press("Start the order", {"currency": "JPY"}).press("Find", {"q": "mug"})
+    assert "not for sale in JPY" in owner.press("Add Mug").text
+    owner.press("Add Mug", {"_price.MUG": "1500"})
+    assert [(made.currency, made.totals.total) for made in shop.drafts.list().items] == [("JPY", 1500)]

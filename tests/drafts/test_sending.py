@@ -12,9 +12,9 @@ from tillwright import Settings, Shop
 
 def test_a_drafts_email_has_its_goods_the_message_and_the_link(shop):
     made = draft(shop, discount={"amount": 150, "label": "Goodwill"})
-    assert made.link_requested_at is None
-    assert shop.drafts.send(made.id, message="As <b>agreed</b>.").link_requested_at
+    assert shop.drafts.send(made.id, message="As <b>agreed</b>.").link_sent_at is None
     (sent,) = mail(shop, "ready to pay")
+    assert shop.drafts.get(made.id).link_sent_at == sent.sent_at
     assert sent.to == EMAIL
     for words in ("2 x Mug", "Goodwill: -£1.50", "Total: £18.50", "As <b>agreed</b>.", made.payment_url):
         assert words in sent.text
@@ -94,7 +94,6 @@ def test_a_shop_that_cannot_send_a_link_says_what_it_lacks(shop, tmp_path):
         live.profile.update({"manual_payment": True})
         with refused("email_not_configured", "TILLWRIGHT_SMTP_URL"):
             live.drafts.send(made.id)
-        assert live.drafts.get(made.id).link_requested_at is None
 
 
 def test_both_are_sent_through_the_api(shop, admin):

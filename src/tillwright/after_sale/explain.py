@@ -119,7 +119,9 @@ def _place(history: History, payout: Payout) -> str:
 def _payment(history: History, payment: Payment) -> str:
     if payment.card_id:
         return _card(history, payment.card_id)
-    return " ".join(filter(None, (payment.method, "payment", "by link" if payment.by_link else None, payment.reference)))
+    return " ".join(
+        filter(None, (payment.method, "payment", "by link" if payment.by_link else None, payment.reference))
+    )
 
 
 def _money(history: History, zone: tzinfo) -> Iterator[_Entry]:

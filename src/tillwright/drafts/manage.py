@@ -115,8 +115,7 @@ def remove(tx: Tx, cart: StoredCart) -> None:
 
 def was_deleted(ctx: Context, draft_id: str) -> bool:
     with ctx.read() as tx:
-        latest = events.latest_about(tx, draft_id)
-    return latest is not None and latest.type == "draft.deleted"
+        return any(event.type == "draft.deleted" for event in events.about(tx, draft_id))
 
 
 def for_customer(tx: Tx, customer_id: str) -> list[str]:

@@ -18,7 +18,7 @@ from tillwright.runtime.outbox import events
 from tillwright.values.fields import Instant
 
 DraftState = Literal["open", "ordered"]
-LINK_REQUESTED = "draft.payment_link_requested"
+LINK_SENT = "draft.payment_link_sent"
 
 
 class Draft(Cart, frozen=True, kw_only=True):
@@ -31,7 +31,7 @@ class Draft(Cart, frozen=True, kw_only=True):
     payment_url: str | None  # while it is open
     order_id: str | None
     created_at: Instant
-    link_requested_at: Instant | None  # when staff last asked for its link to be emailed
+    link_sent_at: Instant | None  # when an email with its link last went out
 
 
 def view(ctx: Context, tx: Tx, cart: StoredCart) -> Draft:
@@ -49,7 +49,7 @@ def view(ctx: Context, tx: Tx, cart: StoredCart) -> Draft:
         payment_url=f"{storefront}/drafts/{cart.id}" if storefront and not order_id else None,
         order_id=order_id,
         created_at=happened[0].at,
-        link_requested_at=next((event.at for event in reversed(happened) if event.type == LINK_REQUESTED), None),
+        link_sent_at=next((event.at for event in reversed(happened) if event.type == LINK_SENT), None),
     )
     if order_id is None:
         return draft

@@ -55,7 +55,7 @@ def send_for_draft(
             drafts.require_open(cart)
             _check_payable(ctx, tx, draft := draft_views.view(ctx, tx, cart))
             _queue(ctx, tx, once, draft.email, message, draft_id=draft.id)
-            events.record(tx, draft_views.LINK_REQUESTED, draft.id)
+            events.record(tx, "draft.payment_link_requested", draft.id)
     return drafts.get(ctx, draft_id)
 
 
@@ -85,11 +85,14 @@ def _queue(ctx: Context, tx: Tx, once: Once, to: str | None, message: str, **abo
 
 def run_task(ctx: Context, task: Task) -> None:
     """Says how things stand now, since a retry may come days later. What is no longer owed is not asked for."""
+    is_order = "order_id" in task.payload
+    subject, write = task.payload["order_id" if is_order else "draft_id"], _about_order if is_order else _about_draft
     with ctx.read() as tx:
-        write = _about_order if "order_id" in task.payload else _about_draft
-        letter = write(ctx, tx, task.payload.get("order_id") or task.payload["draft_id"], task.payload["message"])
+        letter = write(ctx, tx, subject, task.payload["message"])
     if letter and letter.to == task.payload["to"]:
         mailing.send(ctx, letter, task)
+        with ctx.write() as tx:
+            events.record(tx, "order.payment_link_sent" if is_order else draft_views.LINK_SENT, subject)
 
 
 def _about_order(ctx: Context, tx: Tx, order_id: str, message: str) -> Letter | None:

@@ -12,6 +12,7 @@ from tillwright.drafts import manage
 from tillwright.drafts.contents import DraftLine
 from tillwright.drafts.views import Draft
 from tillwright.errors import Conflict, InvalidInput, NotFound, Refusal
+from tillwright.values.amounts import parse_amount
 from tillwright.values.fields import MAX_QUANTITY
 from tillwright.web import problems
 from tillwright.web.admin import names, product_finder
@@ -87,7 +88,7 @@ def edit(office: Office, draft: Draft) -> Reply:
         return Done(page_of(draft), _STALE, tone="caution")
 
     def save(values: Values) -> Done:
-        changes = _changes(draft, values, options, visit.text("_add"))
+        changes = _changes(draft, values, options, _added(office, draft))
         try:
             after = office.shop.drafts.update(draft.id, changes | {"expected_version": draft.version})
         except Conflict as refusal:
@@ -142,7 +143,7 @@ def _sections(office: Office, draft: Draft, options: list[ShippingOption]) -> li
             str(n),
             line.title,
             [
-                replace(quantity, required=True),
+                quantity,
                 replace(price("unit_price", "Price"), required=given.sku is None),
                 check("remove", "Remove"),
             ],
@@ -204,15 +205,16 @@ def _store_credit(office: Office, draft: Draft) -> int:
     return sum(card.balance for card in cards if card.currency == draft.currency)
 
 
-def _changes(draft: Draft, values: Values, options: list[ShippingOption], added: str) -> Values:
+def _changes(draft: Draft, values: Values, options: list[ShippingOption], added: DraftLine | None) -> Values:
     changes, lines = dict(values), list(draft.given_lines)
-    if typed := changes.pop("lines", None):
-        lines = [kept for n, line in enumerate(lines) if (kept := _retyped(line, typed[str(n)], n))]
+    if "lines" in changes:
+        typed = changes.pop("lines") or {}
+        lines = [kept for n, line in enumerate(lines) if (kept := _retyped(line, typed.get(str(n)), n))]
     if custom := changes.pop("custom", None):
         _check_quantity(custom["quantity"], 1, "custom.quantity")
         lines.append(DraftLine(**custom))
     if added:  # a draft adds up the lines of one SKU
-        lines.append(DraftLine(sku=added, unit_price=next((n.unit_price for n in lines if n.sku == added), None)))
+        lines.append(next((structs.replace(line, quantity=1) for line in lines if line.sku == added.sku), added))
     if tuple(lines) != draft.given_lines:
         changes["lines"] = lines
     if "delivery" in changes:
@@ -227,8 +229,10 @@ def _changes(draft: Draft, values: Values, options: list[ShippingOption], added:
 
 
 def _retyped(line: DraftLine, typed: Values | None, n: int) -> DraftLine | None:
-    if typed is None or typed["remove"] or not typed["quantity"]:
+    if typed and (typed["remove"] or typed["quantity"] == 0):
         return None
+    if typed is None or typed["quantity"] is None:
+        raise InvalidInput("This is required.", field=f"lines.{n}.quantity")
     _check_quantity(typed["quantity"], 0, f"lines.{n}.quantity")
     return structs.replace(line, quantity=typed["quantity"], unit_price=typed["unit_price"])
 
@@ -238,9 +242,17 @@ def _check_quantity(quantity: int, least: int, field: str) -> None:
         raise InvalidInput(f"Enter a whole number from {least} to {MAX_QUANTITY:,}.", field=field)
 
 
+def _added(office: Office, draft: Draft) -> DraftLine | None:
+    """A match that has no price in this currency has a box for one."""
+    if not (sku := office.visit.text("_add")):
+        return None
+    price = office.visit.text(f"_price.{sku}")
+    return DraftLine(sku=sku, unit_price=parse_amount(price, draft.currency) if price else None)
+
+
 def badges(draft: Draft) -> list[Badge]:
     state = "ordered" if draft.order_id else "being_paid" if draft.checkout_id else "draft"
-    shown = [Badge("link_emailed" if state == "draft" and draft.link_requested_at else state)]
+    shown = [Badge("link_emailed" if state == "draft" and draft.link_sent_at else state)]
     return [*shown, Badge("not_available")] if any(line.problem for line in draft.lines) else shown
 
 

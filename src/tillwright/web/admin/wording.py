@@ -29,9 +29,10 @@ _COLORS = MappingProxyType(
     {
         "green": "fulfilled delivered succeeded active captured refunded exchanged done shipped won verified in_stock",
         "amber": "pending_payment partially_fulfilled pending requested received inspected to_do held on_backorder "
-        "frozen partly_refunded refund_held refund_pending",
+        "frozen partly_refunded refund_held refund_pending link_emailed being_paid",
         "blue": "paid to_collect packing ready dispatching dispatched approved in_transit authorized scheduled owner",
-        "red": "needs_review failed lost sold_out disputed unknown no_pickup_place owed_back refund_failed undecided",
+        "red": "needs_review failed lost sold_out disputed unknown no_pickup_place owed_back refund_failed undecided "
+        "not_available",
     }
 )
 _ORDER_EVENTS = MappingProxyType(
@@ -50,6 +51,8 @@ _ORDER_EVENTS = MappingProxyType(
         "order.note_removed": "Note removed",
         "payment.made_by_link": "The shopper used the payment link for {amount}",
         "order.delivered_digitally": "Delivered {lines}, which need no parcel",
+        "order.payment_link_requested": "Asked for the link to pay {amount} to be emailed",
+        "order.payment_link_sent": "Payment link emailed",
         "payment.captured": "Payment of {amount} received",
         "payment.capture_failed": "The payment could not be captured. {reason}",
         "payment.void_failed": "The authorization could not be released. {reason}",

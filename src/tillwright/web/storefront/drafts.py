@@ -14,17 +14,15 @@ from tillwright.drafts import manage
 from tillwright.drafts.views import Draft
 from tillwright.errors import (
     CartChanged,
-    GiftCardUnavailable,
     InvalidInput,
     NotFound,
     OutOfStock,
     PriceChanged,
     Refusal,
-    TooManyAttempts,
     Unavailable,
 )
 from tillwright.values.fields import MAX_TOTAL
-from tillwright.web.storefront import address_form, forms, link_pages, orders
+from tillwright.web.storefront import address_form, codes, forms, link_pages, orders
 from tillwright.web.storefront.forms import Form
 from tillwright.web.storefront.shopper import Shopper
 
@@ -152,17 +150,9 @@ def _save_delivery(shopper: Shopper, draft: Draft, form: Form) -> Response[Any]:
 
 
 def _change_gift_cards(shopper: Shopper, draft: Draft, form: Form) -> Response[Any]:
-    if card_id := form.get("remove"):
-        shopper.shop.carts.remove_gift_card(draft.id, card_id)
-        return shopper.visit.redirect(_address(shopper))
-    refused = Form()  # without the code, which is kept out of cookies
-    try:
-        shopper.shop.carts.apply_gift_card(draft.id, form.get("code"), client=shopper.client)
-    except InvalidInput as refusal:
-        refused.fault("code", refusal.message if form.get("code") else "Enter the card's code.")
-    except (GiftCardUnavailable, TooManyAttempts) as refusal:
-        refused.refuse(refusal, "code")
-    return shopper.back_to(_address(shopper), refused)
+    faults = Form()  # without the code, which is kept out of cookies
+    codes.carry_out(shopper, draft, faults)
+    return shopper.back_to(_address(shopper), faults)
 
 
 def _pay(shopper: Shopper, draft: Draft, form: Form) -> Response[Any]:

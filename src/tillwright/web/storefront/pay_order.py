@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from typing import Any
-from urllib.parse import quote
 
 from litestar import Response
 
@@ -14,7 +13,7 @@ from tillwright.notifications.amount_owed import Owed
 from tillwright.payments.records import Payment
 from tillwright.values.fields import MAX_TOTAL
 from tillwright.values.ids import is_newer
-from tillwright.web.storefront import forms, link_pages
+from tillwright.web.storefront import forms, link_pages, orders
 from tillwright.web.storefront.shopper import Shopper
 
 
@@ -51,7 +50,7 @@ def pay(shopper: Shopper) -> Response[Any]:
             order.id,
             expected_amount=seen,
             idempotency_key=f"{visit.once}:{method}",
-            key=_key(shopper),
+            key=orders.key(shopper),
             payment_method=method or None,
             customer_id=shopper.customer_id,
             client=shopper.client,
@@ -74,19 +73,14 @@ def _payment_made(owed: Owed, checkout: Checkout) -> Payment | None:
     return next((p for p in later if (p.amount, p.method) == (checkout.to_pay, checkout.payment_method)), None)
 
 
-def _key(shopper: Shopper) -> str | None:
-    return shopper.visit.query("key") or None
-
-
 def _address(shopper: Shopper, below: str = "") -> str:
-    key = _key(shopper)
-    return f"/orders/{quote(shopper.visit.path('order_id'))}{below}{f'?key={quote(key)}' if key else ''}"
+    return orders.address(shopper, shopper.visit.path("order_id"), below)
 
 
 def _order(shopper: Shopper) -> ShopperOrder | None:
     with suppress(NotFound, InvalidInput):
         return shopper.shop.store.order(
-            shopper.visit.path("order_id"), key=_key(shopper), customer_id=shopper.customer_id
+            shopper.visit.path("order_id"), key=orders.key(shopper), customer_id=shopper.customer_id
         )
     return None
 
