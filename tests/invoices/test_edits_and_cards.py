@@ -4,10 +4,6 @@ from tests.invoices.test_documents import buy, goods, text_of  # noqa: F401
 from tests.support.market import ADDRESS, key, units
 
 
-def edit(shop, order, **changes):
-    return shop.orders.edit(order.id, idempotency_key=key(), **changes)
-
-
 def documents(shop, order):
     shop.jobs.run_due()
     return {each.number: text_of(shop, order, n) for n, each in enumerate(shop.invoices.for_order(order.id))}
@@ -21,8 +17,8 @@ def jug(market, goods):  # noqa: F811
 @pytest.mark.both_databases
 def test_an_edit_gets_an_invoice_for_what_it_adds_and_a_note_for_what_it_removes(market, shop):
     order = market.buy({"MUG": 3})
-    made = edit(shop, order, add=units(JUG=1), remove=units(MUG=1))
-    edit(shop, order, shipping_address=ADDRESS | {"line1": "2 High Street"})
+    made = market.edit(order, add=units(JUG=1), remove=units(MUG=1))
+    market.edit(order, shipping_address=ADDRESS | {"line1": "2 High Street"})
     shop.orders.cancel(order.id)
     issued = documents(shop, order)
 
@@ -48,10 +44,10 @@ def test_later_edits_and_payments_change_no_document(market, shop):
     order = market.buy({"MUG": 3}, payment_method="manual", billing_address=ADDRESS | {"name": "Payer"})
     shop.orders.mark_paid(order.id)
     market.refund(order, amount=500)
-    edit(shop, order, add=units(JUG=1))
+    market.edit(order, add=units(JUG=1))
     before = documents(shop, order)
     shop.orders.mark_paid(order.id)
-    edit(shop, order, add=units(JUG=2), shipping_method="fast", shipping_address=ADDRESS | {"name": "Moved"})
+    market.edit(order, add=units(JUG=2), shipping_method="fast", shipping_address=ADDRESS | {"name": "Moved"})
     shop.orders.correct_address(order.id, ADDRESS | {"name": "Moved again"})
     market.later(days=1)
     assert len(before) == 3

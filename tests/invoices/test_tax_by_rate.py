@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.market import key, units
+from tests.support.market import units
 from tillwright.errors import ExceedsRefundable, Refusal
 from tillwright.invoices import tax_by_rate
 from tillwright.orders import loading
@@ -118,15 +118,11 @@ def test_any_series_of_credits_gives_back_exactly_each_rate(market, shop, stacke
     check()
 
 
-def edit(shop, order, **changes):
-    return shop.orders.edit(order.id, idempotency_key=key(), **changes)
-
-
 def test_shipping_credits_drain_the_oldest_charge_first(market, shop, order):
     shop.shipping_methods.create({"code": "fast", "name": "Fast", "prices": {"GBP": 2000}})
     order = market.buy({"LAMP": 1}, payment_method="manual")
     shop.tax_rates.update(shop.tax_rates.list().items[0].id, {"percent": "10"})
-    edit(shop, order, shipping_method="fast")
+    market.edit(order, shipping_method="fast")
     shop.orders.mark_paid(order.id)
     market.refund(order, shipping=True)
     assert credited(shop, order) == [{"Standard": (1000, 200)}, {"Standard": (2000, 200)}]
@@ -135,7 +131,7 @@ def test_shipping_credits_drain_the_oldest_charge_first(market, shop, order):
 def test_an_edit_leaves_earlier_credits_as_they_were(market, shop, order):
     market.refund(order, amount=2310)
     before = credited(shop, order)
-    edit(shop, order, add=units(LAMP=5))
+    market.edit(order, add=units(LAMP=5))
     assert credited(shop, order) == before
 
 
@@ -184,7 +180,7 @@ def test_any_series_of_edits_and_credits_gives_back_exactly_each_rate(market, sh
         for what in steps:
             with suppress(Refusal):
                 if what.keys() & {"add", "shipping_method"}:
-                    edit(shop, order, **what)
+                    market.edit(order, **what)
                     shop.orders.mark_paid(order.id)
                 else:
                     market.refund(order, **what)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.notifications.test_letters import goods, new_mail, subjects  # noqa: F401
-from tests.support.market import ADDRESS, key, units
+from tests.support.market import ADDRESS, units
 
 pytestmark = pytest.mark.usefixtures("jug")
 
@@ -26,15 +26,6 @@ def order(market, read, jug):
     return order
 
 
-def edit(shop, order, **changes):
-    return shop.orders.edit(order.id, idempotency_key=key(), **changes)
-
-
-def open_link(market, order):
-    amount = market.order(order).money.to_pay
-    return market.shop.checkout.pay_order(order.id, expected_amount=amount, idempotency_key=key())
-
-
 def buy_with_card(market, balance, lines, **options):
     card = market.shop.gift_cards.create({"amount": balance, "currency": "GBP"})
     cart = market.shop.carts.apply_gift_card(market.cart(lines).id, card.code)
@@ -43,7 +34,7 @@ def buy_with_card(market, balance, lines, **options):
 
 @pytest.mark.both_databases
 def test_a_dearer_edit_asks_for_the_difference_and_thanks_for_it(market, shop, order, read):
-    made = edit(shop, order, add=units(JUG=1), remove=units(MUG=1), reason="For staff")
+    made = market.edit(order, add=units(JUG=1), remove=units(MUG=1), reason="For staff")
     (changed,) = read()
     assert changed.subject == "Order #1001 was changed"
     for part in ("1 x Mug <i>", "1 x Jug: £25.00", "Taken off: -£10.00", "Total: £45.00", "Please pay £15.00 by "):
@@ -52,29 +43,29 @@ def test_a_dearer_edit_asks_for_the_difference_and_thanks_for_it(market, shop, o
     assert "Mug &lt;i&gt;" in changed.html
     assert "For staff" not in changed.text
 
-    market.pay(open_link(market, order))
+    market.pay(market.open_link(order))
     (thanks,) = read()
     assert thanks.subject == "We have your payment (order #1001)"
     assert "£15.00 is reserved" in thanks.text
     assert "nothing left to pay" in thanks.text
 
 
-def test_a_cheaper_edit_has_one_email_before_capture_and_after(shop, order, read):
-    edit(shop, order, remove=units(MUG=1))
+def test_a_cheaper_edit_has_one_email_before_capture_and_after(market, shop, order, read):
+    market.edit(order, remove=units(MUG=1))
     (lowered,) = read()
     assert "Total: £20.00" in lowered.text
     assert "costs £10.00 less" in lowered.text
-    edit(shop, order, add=units(MUG=1))
+    market.edit(order, add=units(MUG=1))
     assert "covers the difference" in read()[0].text
     shop.orders.capture(order.id)
-    edit(shop, order, remove=units(MUG=2))
+    market.edit(order, remove=units(MUG=2))
     (refunded,) = read()
     assert "We are refunding £20.00.\n\nIt goes back the way you paid" in refunded.text
 
 
-def test_late_emails_give_each_edits_own_total_and_ask_for_nothing_paid(shop, order, read):
-    edit(shop, order, add=units(JUG=1))
-    edit(shop, order, add=units(JUG=2))
+def test_late_emails_give_each_edits_own_total_and_ask_for_nothing_paid(market, shop, order, read):
+    market.edit(order, add=units(JUG=1))
+    market.edit(order, add=units(JUG=2))
     shop.orders.mark_paid(order.id)
     texts = [message.text for message in read()]
     assert sorted(text.partition("Total: ")[2].split()[0] for text in texts) == ["£105.00", "£55.00"]
@@ -85,7 +76,7 @@ def test_an_edits_refund_that_fails_is_told(market, shop, read):
     order = market.buy({"MUG": 3}, card="4000000000005126")
     shop.orders.capture(order.id)
     read()
-    made = edit(shop, order, remove=units(MUG=1))
+    made = market.edit(order, remove=units(MUG=1))
     assert subjects(read()) == ["Order #1001 was changed"]
     market.later(days=1)
     assert subjects(read()) == ["Your refund of £10.00 did not go through (order #1001)"]
@@ -94,7 +85,7 @@ def test_an_edits_refund_that_fails_is_told(market, shop, read):
 
 
 def test_an_addition_that_lapses(market, shop, order, read):
-    edit(shop, order, add=units(JUG=1))
+    market.edit(order, add=units(JUG=1))
     assert "we take the added items off" in read()[0].text
     market.later(days=shop.profile.get().payment_link_days, minutes=1)
     (lapsed,) = read()
@@ -104,12 +95,23 @@ def test_an_addition_that_lapses(market, shop, order, read):
 
 
 def test_a_link_that_was_not_needed_is_not_thanked_for(market, shop, order, read):
-    edit(shop, order, add=units(JUG=1))
-    checkout = open_link(market, order)
+    market.edit(order, add=units(JUG=1))
+    checkout = market.open_link(order)
     market.sandbox.pay(checkout.payment_url, "4242424242424242")
     shop.orders.cancel(order.id)
     shop.checkout.confirm(checkout.id)
     assert "Your payment was not taken (order #1001)" in subjects(read())
+
+
+def test_a_debit_by_link_that_fails_asks_again(market, shop, order, read):
+    market.edit(order, add=units(JUG=1))
+    read()
+    market.pay(market.open_link(order), "delayed_fail")
+    assert subjects(read()) == ["Your payment is being processed (order #1001)"]
+    market.later(days=5)
+    (failed,) = (message for message in read() if "payment" in message.subject)
+    assert failed.subject == "Your payment did not go through (order #1001)"
+    assert "Pay £25.00 online" in failed.text
 
 
 def test_an_exchange_for_other_goods_has_one_email(market, shop, order, read):
@@ -129,13 +131,13 @@ def test_an_exchange_for_other_goods_has_one_email(market, shop, order, read):
 def test_pickup_and_dispatch_follow_the_delivery_as_it_is_now(market, shop, order, read):
     shop.locations.update("main", {"name": "The counter", "pickup": True})
     shop.shipping_methods.create({"code": "collect", "name": "Collect", "prices": {"GBP": 0}, "pickup": True})
-    edit(shop, order, shipping_method="collect")
+    market.edit(order, shipping_method="collect")
     (changed,) = read()
     assert "Pickup at The counter" in changed.text
     assert "The total stays at £30.00" in changed.text
     shop.shipments.mark_ready(shop.shipments.create(order.id).id)
     assert "Pickup at The counter" in read()[0].text
-    edit(shop, order, shipping_method="post", shipping_address=ADDRESS | {"line1": "2 New Road"})
+    market.edit(order, shipping_method="post", shipping_address=ADDRESS | {"line1": "2 New Road"})
     assert "2 New Road" in read()[0].text
     market.ship(order)
     assert "The counter" not in read()[0].text

@@ -17,10 +17,6 @@ def vat(market, shop):
     return shop.tax_rates.create({"name": "VAT", "country": "GB", "percent": "20"})
 
 
-def edit(shop, order, **changes):
-    return shop.orders.edit(order.id, idempotency_key=key(), **changes)
-
-
 def cells(rows, *names):
     return [tuple(row[name] for name in names) for row in rows]
 
@@ -37,7 +33,7 @@ def test_an_edit_counts_when_it_was_made_at_its_own_place_and_rates(market, shop
     closed = exported(shop, "tax", period="day")
     shop.tax_rates.update(vat.id, {"percent": "10"})
     moved = ADDRESS | {"region": "Essex"}
-    edit(shop, order, add=units(JUG=2), remove=units(MUG=1), shipping_address=moved, reason="=Phoned")
+    market.edit(order, add=units(JUG=2), remove=units(MUG=1), shipping_address=moved, reason="=Phoned")
     clock.advance(days=1)
     shop.orders.cancel(order.id, lines=units(JUG=1))
 
@@ -97,7 +93,7 @@ def test_paying_a_link_is_no_new_checkout_or_sale(market, shop):
 def test_the_explanation_covers_edits_and_every_way_of_paying(market, shop):
     card = shop.gift_cards.create({"amount": 500, "currency": "GBP"})
     order = market.pay(market.start(shop.carts.apply_gift_card(market.cart({"MUG": 2}).id, card.code)))
-    edit(shop, order, add=units(JUG=1), remove=units(MUG=1), reason="Phoned")
+    market.edit(order, add=units(JUG=1), remove=units(MUG=1), reason="Phoned")
     market.pay(shop.checkout.pay_order(order.id, expected_amount=1200, idempotency_key=key()))
     market.ship(order)
     market.refund(order, amount=700)

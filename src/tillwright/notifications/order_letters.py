@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 from tillwright import profile
 from tillwright.after_sale.views import Refund
-from tillwright.billing import awaiting
 from tillwright.gift_cards import records as cards
+from tillwright.notifications.amount_owed import Owed
 from tillwright.notifications.letters import Letter
 from tillwright.orders import access, loading
 from tillwright.orders.history import History
@@ -58,8 +58,7 @@ def due_now(ctx: Context, tx: Tx, history: History) -> Due | None:
     """So that a late email never asks for what has been paid."""
     if not (amount := history.balance.to_pay):
         return None
-    awaited, edit = awaiting.from_staff(history), awaiting.unpaid_edit(history)
-    by = awaited.due_at if awaited else edit[0].pay_by if edit else None
+    by = Owed(history).pay_by
     return due(ctx, tx, history, amount, by if by and by > tx.now else None)
 
 
