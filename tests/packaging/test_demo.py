@@ -50,6 +50,7 @@ def test_a_newcomer_buys_signs_in_and_comes_back_later(run_demo, tmp_path, page)
     with run_demo(url) as second, Shop.open(url, settings=Settings()) as shop:
         (order,) = shop.orders.list(q="newcomer@example.com").items
         assert (order.state, order.money.authorized) == ("paid", 2015)
+        assert shop.store.gift_card_balance(second["Gift card"].split()[0]).balance == 4000
         assert (second["Sign in as"], second["Password"]) == (first["Sign in as"], first["Password"])
         page.goto(second["Back office"])
         page.get_by_label("Email").fill(second["Sign in as"])
@@ -81,9 +82,14 @@ def test_the_sample_shop_has_every_state_and_stays_sound(database_url):
         assert not any(building.UNFINISHED in shop.invoices.html(*each) for each in invoiced)
         assert not any(building.UNFINISHED in message.html for message in shop.mail.list(limit=250).items)
         assert shop.profile.get().tagline.startswith("Useful")
-        (unshipped,) = (p for p in shop.products.list().items if not p.variants[0].requires_shipping)
+        goods = (p for p in shop.products.list().items if not p.variants[0].gift_card)
+        (unshipped,) = (p for p in goods if not p.variants[0].requires_shipping)
         assert "give your order number at the door" in unshipped.description  # the shop can send no files
         assert len(shop.customers.list().items) > 1
+        edited = [full for order in orders if (full := shop.orders.get(order.id)).edits]
+        assert [(each.money.to_pay > 0, len(each.notes)) for each in edited] == [(True, 0), (False, 1)]
+        assert {card.source for card in shop.gift_cards.list().items} == {"sold", "staff", "imported", "credit"}
+        assert len(shop.drafts.list().items) == 1
         assert shop.skus.get("LAMP-PLEAT").stock.available == 0
         assert shop.audit.run().faults == []
 

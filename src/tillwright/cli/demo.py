@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import click
 
 from tillwright.cli.opening import upgrade_database
-from tillwright.errors import NotSignedIn, SetupError
+from tillwright.errors import NotFound, NotSignedIn, SetupError
 
 if TYPE_CHECKING:
     import socket
@@ -103,9 +103,21 @@ def _greeting(shop: "Shop", address: str) -> str:
         *_sign_in(shop),
         ("Test card", " ".join(TEST_CARD[at : at + 4] for at in range(0, 16, 4))),
         *(("Code to try", f"{promotion.code} ({promotion.name})") for promotion in codes[-1:]),
+        *_gift_card(shop),
     ]
     table = "\n".join(f"  {label:<13}{value}" for label, value in rows)
     return f"{found.name} is open. It is a sandbox shop, so no real money moves.\n\n{table}\n\nPress Ctrl+C to stop."
+
+
+def _gift_card(shop: "Shop") -> list[tuple[str, str]]:
+    from tillwright.demo.building import gift_card_code
+    from tillwright.values.money import format_money
+
+    with suppress(NotFound):  # in a shop that is not the sample
+        card = shop.store.gift_card_balance(code := gift_card_code(shop))
+        if card.state == "active":
+            return [("Gift card", f"{code} ({format_money(card.balance, card.currency)} left)")]
+    return []
 
 
 def _sign_in(shop: "Shop") -> list[tuple[str, str]]:

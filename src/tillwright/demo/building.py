@@ -1,5 +1,6 @@
 """Makes the sample shop, so that an interrupted attempt is never taken for a finished one."""
 
+import textwrap
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import timedelta
@@ -50,6 +51,12 @@ def owner_password(shop: Shop) -> str:
         return profile.key_for(tx, "sample owner")[:12]
 
 
+def gift_card_code(shop: Shop) -> str:
+    """Made as the password is, since a card's code is not stored."""
+    with shop.ctx.read() as tx:
+        return "-".join(textwrap.wrap(profile.key_for(tx, "sample gift card")[:20].upper(), 4))
+
+
 def _build_in(database_url: str, public_url: str, payments: Payments) -> None:
     now = system_clock()
     clock = ManualClock(now - timedelta(days=30))
@@ -61,6 +68,9 @@ def _build_in(database_url: str, public_url: str, payments: Payments) -> None:
         as_owner.profile.update(sample["profile"] | {"name": NAME, "tagline": UNFINISHED})
         stock(as_owner, sample)
         shop.staff.add(OWNER, owner_password(shop), role="owner")
+        as_owner.imports.gift_cards(f"code,balance,note\n{gift_card_code(shop)},40.00,The card to try\n".encode())
         with payments(shop) as pay:
             trade(as_owner, clock, pay, now)
+        for draft in sample["drafts"]:
+            as_owner.drafts.create(draft)
         shop.profile.update({"tagline": sample["profile"]["tagline"]})

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+from tillwright.after_sale.edits.request import PricedUnits
 from tillwright.after_sale.returns.records import Finding
+from tillwright.orders.units import LineUnits
 from tillwright.shop import Shop
 from tillwright.values.fields import Units
 
@@ -63,6 +65,32 @@ def partly_refunded(shop: Shop, order_id: str) -> Steps:
     yield from delivered(shop, order_id)
     yield 20
     shop.refunds.create(order_id, amount=800, reason="Arrived with a small chip", idempotency_key="chip")
+
+
+def swapped(shop: Shop, order_id: str) -> Steps:
+    """The shopper phones for another glaze before it is packed."""
+    yield 2
+    shop.orders.edit(
+        order_id,
+        remove=(LineUnits(sku="MUG-SAGE", quantity=2),),
+        add=(PricedUnits("MUG-RUST", 2),),
+        reason="Asked by phone",
+        idempotency_key="glaze",
+    )
+    shop.orders.add_note(order_id, "Phoned to swap two mugs to rust. Pick four of a similar height.")
+    yield from delivered(shop, order_id)
+
+
+def added_to(shop: Shop, order_id: str) -> Steps:
+    """The order then waits for its payment link to be paid."""
+    yield 1
+    shop.orders.edit(order_id, add=(PricedUnits("TAPER-PAIR", 2),), reason="Asked by email", idempotency_key="tapers")
+
+
+def credited(shop: Shop, order_id: str) -> Steps:
+    yield from delivered(shop, order_id)
+    yield 6
+    shop.refunds.create(order_id, amount=1000, to="store_credit", reason="Arrived late", idempotency_key="late")
 
 
 def return_requested(shop: Shop, order_id: str) -> Steps:
