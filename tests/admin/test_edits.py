@@ -192,10 +192,36 @@ def test_a_return_is_exchanged_for_anything_as_one_difference(market, owner):
     assert owner.press("Confirm").notice == ("Exchanged. Refunded £15.00.", "")
 
 
-def test_an_unpaid_order_shows_its_link(market, owner):
+def test_an_unpaid_orders_link_is_emailed_while_there_is_something_to_pay(market, shop, owner):
     order = market.buy({"M": 1}, payment_method="manual")
-    assert "£20.00 is left to pay" in owner.open(page(order)).text
-    assert order.payment_url in owner.text and "Due by" in owner.text
+    stale = owner.open(page(order)).second_tab()
+    assert "£20.00 is left to pay" in owner.text and order.payment_url in owner.text and "Due by" in owner.text
+    shop.jobs.run_due()
+    before = len(shop.mail.list().items)
+    assert "on its way to shopper@example.com" in owner.press("Email the payment link").notice[0]
+    shop.jobs.run_due()
+    assert len(mail := shop.mail.list().items) == before + 1 and order.payment_url in mail[0].text
+    shop.orders.mark_paid(order.id)
+    assert "nothing to pay" in stale.press("Email the payment link").text
+
+
+def test_an_order_that_lost_its_authorization_is_paid_by_link(market, sandbox, shop, owner):
+    order = market.buy({"M": 1})
+    shop.ctx.providers["stripe"].void(order.payments[0].reference, key())
+    sandbox.deliver_webhooks()
+    assert market.order(order).payment_url in owner.open(page(order)).text
+    assert "It cannot go until £20.00 has been paid" in owner.press("Pack these").follow("Dispatch").text
+    market.pay(market.open_link(order))
+    assert "left to pay" not in owner.open(page(order)).text
+    assert "by payment link" in owner.text and "The shopper used the payment link for £20.00" in owner.text
+
+
+def test_an_addition_that_lapsed_is_shown_as_taken_off(market, shop, owner):
+    shop.orders.edit((order := market.buy({"M": 1})).id, add=units(CAP=1), idempotency_key=key())
+    market.later(days=3, hours=1)
+    owner.sign_in("owner@example.com", page(order))
+    assert "Edit 1 +£5.00 Canceled or refunded −£5.00 Costs now £20.00" in owner.text
+    assert "Added, and not paid for in time" in owner.text and "left to pay" not in owner.text
 
 
 def test_staff_keep_notes(market, hire):

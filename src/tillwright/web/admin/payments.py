@@ -65,7 +65,9 @@ def left_to_pay_card(office: Office, order: FullOrder, history: History) -> Card
     if order.payment_url is None:
         how = "There is no payment link, as the shop does not know its own address. Set TILLWRIGHT_PUBLIC_URL."
     title = f"{office.money(order.money.to_pay, order.currency)} is left to pay"
-    return Card(title, " ".join(filter(None, (how, _deadline(office, history)))), to_copy=link or "", tone="caution")
+    text = " ".join(filter(None, (how, _deadline(office, history))))
+    send = [Do("Email the payment link", f"{page_of(order.id)}/payment-link")] if link else []
+    return Card(title, text, actions=send, to_copy=link or "", tone="caution")
 
 
 def payment_table(office: Office, order: FullOrder, history: History) -> Table:
@@ -147,6 +149,11 @@ def capture(office: Office) -> Reply:
     return if_changed(office, before, done)
 
 
+def email_link(office: Office) -> Reply:
+    order = office.shop.orders.send_payment_link(office.key, idempotency_key=office.visit.once)
+    return Done(page_of(order.id), f"An email with the payment link is on its way to {order.email}.")
+
+
 def _advice(balance: Balance, reserved: int) -> str:
     if reserved == balance.outstanding:
         return "The money is reserved. Dispatching takes it."
@@ -185,4 +192,5 @@ def _worth(history: History, payment: Payment) -> int:
 ROUTES = (
     *form_page("/admin/orders/{id:str}/paid", mark_paid),
     *action("/admin/orders/{id:str}/capture", capture),
+    *action("/admin/orders/{id:str}/payment-link", email_link),
 )
