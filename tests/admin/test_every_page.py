@@ -44,7 +44,7 @@ def addresses(market, shop):
     shop.returns.receive(returned.id)
     shop.returns.inspect(returned.id, [{"sku": MARKUP, "outcome": "damaged"}])
     shop.acting_as(MARKUP).orders.add_note(order.id, MARKUP)
-    shop.orders.edit(order.id, add=[{"sku": MARKUP, "unit_price": 500}], reason=MARKUP, idempotency_key="edit")
+    shop.orders.edit(order.id, add=[{"sku": MARKUP, "unit_price": 0}], reason=MARKUP, idempotency_key="edit")
     shop.acting_as(MARKUP).keys.create(MARKUP)
     shop.jobs.run_due()
     # Added after the jobs have run, so nothing is ever sent to it.

@@ -46,6 +46,7 @@ def test_money_that_staff_took_can_go_back_as_store_credit(market, shop, owner):
     owner.follow("Unannounced parcel").press("Preview", {"found.A.restock": "1", "to": "store_credit"}).press("Confirm")
     assert [card.balance for card in shop.gift_cards.list(customer_id=customer.id).items] == [1300]
     assert "£10.00 to store credit" in owner.text
+    assert "store credit" in owner.follow("The shopper's page").text
 
 
 def test_a_return_is_refunded_to_one_payment(market, shop, owner):

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from tillwright.after_sale.views import FullOrder
 from tillwright.errors import InvalidInput
+from tillwright.orders import access
 from tillwright.orders.history import History
 from tillwright.orders.records import State
 from tillwright.orders.views import Order, OrderLine
@@ -72,6 +73,7 @@ def order_page(office: Office) -> Reply:
         actions=_actions(order, history),
         order=order,
         customer=Link(order.email, customer or at("/admin/orders", q=order.email)),
+        shoppers_page=_shoppers_page(office, order),
         alerts=shop.alerts.for_order(order.id),
         review=_review_card(order),
         shipments=shipments.cards(office, order, history),
@@ -161,6 +163,12 @@ def _badges(order: Order) -> list[Badge]:
         "owed_back": order.money.owed_back,
     }
     return [Badge(state) for state, shown in flags.items() if shown]
+
+
+def _shoppers_page(office: Office, order: Order) -> str:
+    """A customer's order opens only with their session or its key."""
+    with office.shop.ctx.read() as tx:
+        return at(f"/orders/{order.id}", key=order.customer_id and access.key_of(tx, order.id))
 
 
 def _origin(order: FullOrder, line: OrderLine) -> str:
