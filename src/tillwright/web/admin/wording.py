@@ -49,7 +49,6 @@ _ORDER_EVENTS = MappingProxyType(
         "order.address_corrected": "Delivery address corrected",
         "order.note_added": "Note added",
         "order.note_removed": "Note removed",
-        "order.payment_link_requested": "Asked for the payment link for {amount} to be emailed",
         "payment.made_by_link": "The shopper used the payment link for {amount}",
         "order.delivered_digitally": "Delivered {lines}, which need no parcel",
         "order.payment_link_requested": "Asked for the link to pay {amount} to be emailed",
