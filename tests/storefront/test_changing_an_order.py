@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.after_sale.steps import inspected
 from tests.storefront.visitor import address_fields
 from tests.support.market import ADDRESS, key, units
 
@@ -66,6 +67,18 @@ def test_an_addition_is_paid_by_link_or_lapses(market, shop, visitor, edit):
     visitor.open(f"/orders/{unpaid.id}")
     says(visitor, "not paid for in time", "Canceled or credited -£7.00 Total now £10.00")
     assert "to be paid" not in visitor.text
+
+
+def test_an_exchange_for_dearer_goods_leads_to_its_payment_page(market, shop, visitor):
+    visitor.register()
+    order = market.buy({"HAT": 1}, customer_id=shop.customers.list().items[0].id)
+    market.ship(order)
+    shop.returns.exchange(inspected(market, order, HAT=1).id, add=units(L=1))
+    visitor.open(f"/orders/{order.number}")
+    says(visitor, "in an exchange Returned 1 × Hat Added 1 × Shirt (L) £3.00 more", "Pay £3.00 online")
+    assert "Refund" not in visitor.text and "Cancel order" not in visitor.text
+    visitor.open(f"/orders/{order.number}/pay")
+    assert visitor.form("/pay")[1]["expected_amount"] == "300"
 
 
 def test_each_refund_says_where_it_went(market, visitor, with_card):
