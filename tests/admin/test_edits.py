@@ -119,6 +119,7 @@ def test_the_delivery_is_changed(market, shop, owner):
     assert "Shipping method Post" in owner.follow("The order as placed").text and ADDRESS["line1"] in owner.text
 
 
+@pytest.mark.both_databases
 def test_an_edit_is_made_once_and_only_as_previewed(market, shop, owner):
     add(editing(owner, order := market.buy({"M": 2})), "cap", "Wool cap").press("Preview")
     stale = editing(owner.second_tab(), order).press("Preview", {"item.M.quantity": "3"})
@@ -147,6 +148,7 @@ def test_a_bad_edit_is_refused_with_its_cause(market, owner):
     assert market.order(order).edits == []
 
 
+@pytest.mark.both_databases
 def test_goods_are_found_by_words_or_sku(market, shop, owner):
     shop.skus.update("S", {"active": False})
     editing(owner, market.buy({"CAP": 1}))
@@ -160,6 +162,7 @@ def test_goods_are_found_by_words_or_sku(market, shop, owner):
     assert owner.value("add.L.quantity") == "2"
 
 
+@pytest.mark.both_databases
 def test_two_lines_of_one_sku_are_told_apart(market, shop, owner):
     order = market.buy({"M": 1}, payment_method="manual")
     shop.orders.edit(order.id, add=[{"sku": "M", "quantity": 5, "unit_price": 300}], idempotency_key=key())
@@ -224,6 +227,7 @@ def test_an_addition_that_lapsed_is_shown_as_taken_off(market, shop, owner):
     assert "Added, and not paid for in time" in owner.text and "left to pay" not in owner.text
 
 
+@pytest.mark.both_databases
 def test_staff_keep_notes(market, hire):
     clerk = hire("staff").open(page(order := market.buy({"M": 1})))
     assert "This is required" in clerk.press("Add note", {"text": " "}).text

@@ -57,6 +57,7 @@ def test_a_return_is_refunded_to_one_payment(market, shop, owner):
     assert (shop.gift_cards.get(card.id).balance, market.sandbox.dashboard.balance("gbp")) == (0, 1800)
 
 
+@pytest.mark.both_databases
 def test_a_sold_card_is_chosen_and_refunded_for_what_is_left(market, shop, owner):
     market.product("GIFT", 2500, stock={}, gift_card=True, requires_shipping=False, track_inventory=False)
     cart = market.cart({"A": 1})
