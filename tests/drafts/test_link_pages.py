@@ -126,9 +126,9 @@ def test_an_unpaid_order_is_paid_by_its_link(market, shop, new_visitor, customer
     says(follow(visitor, order.payment_url), "waiting for its payment", "To pay £20.00", "pay by", "Account 12345678")
     assert visitor.page.text.count('name="payment_method"') == 2
     follow(other_tab, order.payment_url)
-    visitor.submit("/pay", visitor.button("Pay £20.00"))
+    visitor.submit("/pay", visitor.button("Pay online"))
     says(pay_and_return(market, visitor), "Thank you for your payment", "£20.00 is reserved")
-    other_tab.submit("/pay", other_tab.button("Pay £20.00"))
+    other_tab.submit("/pay", other_tab.button("Pay online"))
     says(other_tab, "no new payment was started", "nothing left to pay")
     assert (market.order(order).state, market.order(order).money.authorized) == ("paid", 2000)
 

@@ -88,6 +88,8 @@ def edit(office: Office, draft: Draft) -> Reply:
         return Done(page_of(draft), _STALE, tone="caution")
 
     def save(values: Values) -> Done:
+        if "delivery.shipping_method" not in visit.form:  # nothing could be shipped when the page was shown
+            values.pop("delivery", None)
         changes = _changes(draft, values, options, _added(office, draft))
         try:
             after = office.shop.drafts.update(draft.id, changes | {"expected_version": draft.version})
@@ -163,7 +165,7 @@ def _sections(office: Office, draft: Draft, options: list[ShippingOption]) -> li
         price("amount", "Or an amount"),
         Field("label", "Shown as", blank="Discount"),
     ]
-    who: list[Part] = [optional("email", "Email"), optional("name", "Name", "For pickup, or where no address says")]
+    who: list[Part] = [optional("email", "Email"), optional("name", "Name", "If there is no address")]
     if credit := _store_credit(office, draft):
         who.append(check("use_store_credit", f"Use their store credit of {office.money(credit, draft.currency)}"))
     elif draft.use_store_credit:
