@@ -33,7 +33,7 @@ def test_an_orders_email_says_what_is_owed_and_why(market, shop):
         "was changed",
         "1 x Jug",
         "£17.00, of which £10.00",
-        "Please pay by",
+        "Please pay £7.00 by",
         edit.payment_url,
     ):
         assert words in sent.text

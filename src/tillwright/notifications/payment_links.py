@@ -12,7 +12,7 @@ from tillwright.drafts import manage as drafts
 from tillwright.drafts import views as draft_views
 from tillwright.drafts.views import Draft
 from tillwright.errors import Conflict, InvalidInput
-from tillwright.notifications import letters, mailing, relay
+from tillwright.notifications import letters, mailing, order_letters, relay
 from tillwright.notifications.amount_owed import Owed
 from tillwright.notifications.letters import Letter
 from tillwright.orders import access, loading
@@ -99,6 +99,7 @@ def _about_order(ctx: Context, tx: Tx, order_id: str, message: str) -> Letter | 
     owed = Owed(order := loading.load(tx, order_id))
     letters.required_site(ctx, profile.current(tx))
     values = {"order": order, "owed": owed, "message": message, "link": access.payment_page(ctx, tx, order.id)}
+    values["due"] = order_letters.due_now(ctx, tx, order)
     return Letter("payment_link", order.contact.email, values, order.currency) if owed.amount else None
 
 
