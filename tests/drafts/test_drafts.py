@@ -147,3 +147,10 @@ def test_a_shopper_never_sets_a_price_or_changes_what_staff_chose(market, shop, 
     joined = shop.accounts.register("new@example.com", "correct horse", cart_id=made.id)
     assert (shop.accounts.cart(joined.customer.id).lines, shop.drafts.get(made.id)) == ([], made)
     assert http.post("/api/admin/drafts", json={"lines": [priced]}).status_code == 401
+
+
+def test_a_shopper_cannot_keep_the_discount_on_part_of_a_draft(market, shop):
+    made = draft(shop, lines=units(MUG=10), discount={"amount": 1000})
+    market.buy({"MUG": 9})
+    with refused("out_of_stock"):
+        market.start(made, if_short="ship_available", payment_method="manual")

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tillwright.carts import offers
 from tillwright.carts.current import CurrentCart
@@ -47,6 +48,8 @@ def check_not_ordered(cart: StoredCart, accepted: Accepted) -> None:
 
 def agree(current: CurrentCart, provider: Provider, accepted: Accepted) -> tuple[Terms, Contact]:
     check_not_ordered(current.cart, accepted)
+    if current.cart.contents.draft:  # staff priced it as a whole
+        accepted = replace(accepted, if_short="fail")
     if not current.cart.contents.lines:
         raise Conflict("The cart is empty.", code="empty_cart")
     items = current.items(reduced=True)
