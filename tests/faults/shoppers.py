@@ -2,13 +2,19 @@
 
 from contextlib import suppress
 
+from tests.faults.staff import on_an_order
 from tests.faults.world import CURRENCIES, SKUS
 from tests.support.market import ADDRESS, key
 from tillwright.errors import Unavailable
+from tillwright.sandbox.paypal.fundings import FUNDINGS
 from tillwright.sandbox.stripe.cards import CARDS, GOOD_CARD
 
 # iDEAL cannot be held, and MobilePay cannot be captured in part.
 OTHER_METHODS = {"GBP": ("klarna", "paypal"), "EUR": ("ideal", "ideal", "mobilepay", "mobilepay", "bancontact")}
+
+
+def provider(world):
+    return "paypal" if world.chance(0.3) else "stripe"
 
 
 def fill_cart(world):
@@ -56,7 +62,7 @@ def check_out(world, cart_id, customer_id):
     request = {
         "expected_total": cart.totals.total,
         "idempotency_key": key(),
-        "payment_method": "manual" if world.chance(0.15) else "stripe",
+        "payment_method": "manual" if world.chance(0.15) else provider(world),
         "if_short": world.pick(["ask", "ship_available", "ship_available"]),
         "customer_id": customer_id,
     }
@@ -65,10 +71,31 @@ def check_out(world, cart_id, customer_id):
             world.shop.checkout.start(cart_id, **request)
     checkout = world.shop.checkout.start(cart_id, **request)
     assert checkout.totals.total <= cart.totals.total
-    world.accepted[checkout.id] = checkout.totals.total
+    return go_to_page(world, checkout)
+
+
+def go_to_page(world, checkout):
+    world.accepted[checkout.id] = checkout.to_pay
     if checkout.payment_url and checkout not in world.checkouts:
         world.checkouts.append(checkout)
-    return None
+
+
+@on_an_order
+def open_link(world, order):
+    if not (order.money.to_pay or world.chance(0.02)):
+        return False
+    request = {"expected_amount": order.money.to_pay or 1, "payment_method": provider(world), "idempotency_key": key()}
+    checkout = world.shop.checkout.pay_order(order.id, **request, customer_id=order.customer_id)
+    assert checkout.to_pay == order.money.to_pay
+    return go_to_page(world, checkout)
+
+
+@on_an_order
+def change_own_order(world, order):
+    store, owner = world.shop.store, {"customer_id": order.customer_id}
+    if world.chance(0.5):
+        return store.correct_address(order.id, ADDRESS | {"line1": "9 Low Street"}, **owner)
+    return store.cancel_order(order.id, **owner)
 
 
 def pay(world):
@@ -78,14 +105,15 @@ def pay(world):
     card = GOOD_CARD if world.chance(0.6) else world.pick(CARDS)
     if world.chance(0.25):
         card = world.pick(OTHER_METHODS[checkout.currency])
-    session = world.sandbox.pay(checkout.payment_url, card)
+    if checkout.payment_method == "paypal":
+        card = "balance" if world.chance(0.6) else world.pick(FUNDINGS)
     # Paying twice gives the first payment again, whose amount can no longer be what goes wrong.
     again = checkout.id in world.paid
-    world.paid.add(checkout.id)
+    intent = world.pay(checkout, card)
     if card == GOOD_CARD and world.chance(0.02) and not again:
-        world.sandbox.dashboard.tamper(session["payment_intent"], amount=session["amount_total"] + 1)
+        world.sandbox.dashboard.tamper(intent, amount=checkout.to_pay + 1)
     else:
-        world.intents.append(session["payment_intent"])
+        world.intents.append(intent)
     if world.chance(0.6):
         world.shop.checkout.confirm(checkout.id)
     elif world.chance(0.2):  # the back button, after paying
@@ -97,4 +125,4 @@ def abandon(world):
     return bool(world.checkouts) and world.shop.checkout.abandon(world.pick(world.checkouts).id)
 
 
-ACTIONS = {fill_cart: 8, add_to_cart: 3, enter_code: 4, sign_in: 1, check_out: 11, pay: 12, abandon: 1}
+ACTIONS = {fill_cart: 8, add_to_cart: 3, enter_code: 4, sign_in: 1.5, check_out: 12, open_link: 10, pay: 16, abandon: 1, change_own_order: 1.5}

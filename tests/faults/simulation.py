@@ -15,17 +15,18 @@ from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from unittest import mock
 
-from tests.faults import shoppers, staff, weather
+from tests.faults import cards, editing, shoppers, staff, weather
 from tests.faults.verdict import every, judge, settle
 from tests.faults.world import World
 from tests.support.market import open_market
 from tests.support.servers import serving
 from tillwright import create_app
+from tillwright.payments.paypal import connection
 from tillwright.payments.stripe import adapter
 from tillwright.runtime.clock import ManualClock
 
 START = datetime(2027, 1, 1, tzinfo=UTC)
-ACTIONS = shoppers.ACTIONS | staff.ACTIONS | weather.ACTIONS
+ACTIONS = shoppers.ACTIONS | staff.ACTIONS | editing.ACTIONS | cards.ACTIONS | weather.ACTIONS
 
 
 class Tracebacks(logging.Handler):
@@ -57,7 +58,8 @@ def simulate(database_url, seed, operations, go_on=lambda world: True):
     """Returns the world and the verdict on it."""
     tracebacks, counted = Tracebacks(), Counter()
     with ExitStack() as stack:
-        stack.enter_context(mock.patch.object(adapter, "RETRY_WAITS", (0,) * len(adapter.RETRY_WAITS)))
+        for caller in (adapter, connection):
+            stack.enter_context(mock.patch.object(caller, "RETRY_WAITS", (0,) * len(caller.RETRY_WAITS)))
         stack.enter_context(mock.patch.object(logging.getLogger("tillwright"), "handlers", [tracebacks]))
         world = World(open_market(stack, database_url, ManualClock(START)), seed, ACTIONS)
         world.sandbox.webhook_url = f"{stack.enter_context(serving(create_app(world.shop)))}/webhooks/stripe"
@@ -68,7 +70,7 @@ def simulate(database_url, seed, operations, go_on=lambda world: True):
         unsettled = [f"audit, before settling: {f.record}: {f.message}" for f in world.shop.audit.run().faults]
         world.calm, world.skew = True, timedelta()
         settle(world.shop, world.sandbox, world.stripe_clock)
-        verdict = judge(world.shop, world.sandbox.dashboard, world.accepted)
+        verdict = judge(world.shop, world.sandbox, world.accepted, world.given)
         verdict.problems += [*unsettled, *dict.fromkeys(tracebacks.seen)]
         verdict.figures.update(counted)
         verdict.figures["dead tasks"] = sum(1 for _ in every(world.shop.jobs.dead_tasks))

@@ -32,6 +32,7 @@ def perhaps_twice(world, call, *args, **kwargs):
     first = call(*args, **kwargs, idempotency_key=idempotency_key)
     if world.chance(0.2):
         assert call(*args, **kwargs, idempotency_key=idempotency_key).id == first.id
+    return first
 
 
 @on_an_order
@@ -80,6 +81,10 @@ def refund(world, order):
             {"shipping": True},
         ]
     )
+    if world.chance(0.2):
+        what["to"] = "store_credit"
+    elif order.payments and world.chance(0.15):
+        what["payment_id"] = world.pick(order.payments).id
     perhaps_twice(world, world.shop.refunds.create, order.id, **what)
 
 
@@ -111,7 +116,7 @@ def reissue_refund(world, order):
 def take_payment(world, order):
     if not order.money.outstanding:
         return False
-    authorized = order.payments[-1].state == "authorized" and world.chance(0.7)
+    authorized = any(payment.state == "authorized" for payment in order.payments) and world.chance(0.7)
     return (world.shop.orders.capture if authorized else world.shop.orders.mark_paid)(order.id)
 
 
@@ -151,7 +156,7 @@ def move_return(world, order):
     if not (back := world.pick(r for r in order.returns if r.state in ("requested", "received", "inspected"))):
         return False
     if back.state == "inspected" and world.chance(0.5):
-        return returns.refund(back.id, shipping=world.chance(0.3))
+        return returns.refund(back.id, shipping=world.chance(0.3), to=world.pick([None, None, "store_credit"]))
     if back.state == "inspected":
         swaps = [
             line | {"for_sku": line["sku"][:-1] + world.pick("SL")}

@@ -46,7 +46,7 @@ def afterward(url, buyers):
         assert shop.audit.run().faults == []
         assert {order_id: shop.orders.get(order_id).totals.total for order_id in buyers.orders} == buyers.orders
         settle(shop, sandbox, clock)
-        verdict = judge(shop, sandbox.dashboard, buyers.accepted)
+        verdict = judge(shop, sandbox, buyers.accepted)
         print(f"\nacknowledged {len(buyers.orders)}; retried {dict(buyers.interrupted)}; {dict(verdict.figures)}")
         assert verdict.problems == []
         assert verdict.figures["orders"] == len(buyers.orders)

@@ -18,9 +18,9 @@ def test_the_verdict_notices_what_the_shop_has_not_heard_of(market):
     market.product("A", 1000)
     order = market.buy({"A": 1})
     market.ship(order)
-    assert judge(market.shop, market.sandbox.dashboard, {}).problems == []
+    assert judge(market.shop, market.sandbox, {}).problems == []
     market.sandbox.dashboard.refund(order.payments[0].reference, 100)
     market.sandbox.pay(market.start(market.cart({"A": 1})).payment_url)
-    problems = " ".join(judge(market.shop, market.sandbox.dashboard, {}).problems)
-    for words in ("still held", "'refunded': 100", "no order and no alert", "the balances differ"):
+    problems = " ".join(judge(market.shop, market.sandbox, {}).problems)
+    for words in ("still held", "refunded=100", "no order and no alert", "the balances differ"):
         assert words in problems

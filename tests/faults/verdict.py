@@ -1,19 +1,13 @@
-"""Compares a shop that has settled with the sandbox's own records."""
+"""Compares a shop that has settled with its providers' own records, and with what was put on its gift cards."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from datetime import timedelta
 
+from tests.faults.providers import Record, dashboards, their_payments
 from tests.faults.world import CURRENCIES
-from tillwright.payments.stripe.reading import CHECKOUT
-from tillwright.sandbox.stripe.disputes import has_withdrawn_funds
 
-STATES = {
-    "requires_capture": "authorized",
-    "succeeded": "captured",
-    "canceled": "voided",
-    "requires_payment_method": "failed",
-    "processing": "pending",
-}
+LATE = timedelta(hours=1)  # for a deadline that fell since the jobs last ran
 
 
 @dataclass
@@ -41,8 +35,8 @@ def settle(shop, sandbox, clock):
         sandbox.deliver_webhooks()
 
 
-def judge(shop, dashboard, accepted):
-    """`accepted` gives the total that each checkout's shopper was shown."""
+def judge(shop, sandbox, accepted, given=()):
+    """`accepted` gives what each checkout's shopper was asked to pay, and `given` what staff put on each gift card."""
     verdict = Verdict([f"audit: {fault.record}: {fault.message}" for fault in shop.audit.run().faults])
     problems, figures = verdict.problems, verdict.figures
     problems += [f"{each.sku} is still held" for each in every(shop.skus.list) if each.stock.held]
@@ -50,45 +44,70 @@ def judge(shop, dashboard, accepted):
     for alert in every(shop.alerts.list):
         flags[alert.order_id or alert.subject].add(alert.kind)
         figures[f"open alerts: {alert.kind}"] += 1
-    intents, theirs = their_records(dashboard)
-    checkouts = Counter()
-    methods = {each["payment_intent"]: each["payment_method_details"]["type"] for each in dashboard.objects("charge")}
-    for order in (shop.orders.get(listed.id) for listed in every(shop.orders.list)):
+    orders = [shop.orders.get(listed.id) for listed in every(shop.orders.list)]
+    for order in orders:
         figures.update(["orders", f"orders {order.state}", *met_with(order)])
-        problems += [f"order {order.id}: {problem}" for problem in loose_ends(order, flags[order.id])]
-        for payment in (payment for payment in order.payments if payment.method == "stripe"):
-            if (intent := intents.pop(payment.reference, None)) is None:
-                problems.append(f"order {order.id}: its payment is another order's, or unknown to the sandbox")
-                continue
-            checkout_id, ours = intent["metadata"][CHECKOUT], our_record(order, payment)
-            checkouts[checkout_id] += 1
-            figures["payments with one order"] += 1
-            figures[f"payments by {methods.get(intent['id'])}"] += intent["id"] in methods
-            figures[f"our balance, {order.currency}"] += net(ours)
-            if ours != theirs[intent["id"]]:
-                problems.append(f"order {order.id}: we have {ours}, and the sandbox {theirs[intent['id']]}")
-            if not accepted.get(checkout_id, intent["amount"]) == intent["amount"] == order.totals.total:
-                problems.append(f"order {order.id}: the total accepted is not the amount authorized")
-    problems += [f"checkout {key}: paid {times} times" for key, times in checkouts.items() if times > 1]
-    flagged = Counter()  # a method that cannot be held has been charged, though no order was made
-    for intent in intents.values():
-        if "payment_without_order" in flags[intent["metadata"][CHECKOUT]]:
-            figures["payments flagged, with no order"] += 1
-            flagged[intent["currency"].upper()] += net(theirs[intent["id"]])
-        elif STATES[intent["status"]] in ("voided", "failed"):
-            figures["payments declined or voided, with no order"] += 1
-        else:
-            problems.append(f"payment {intent['id']} is {intent['status']}, with no order and no alert")
-    for currency in CURRENCIES:
-        figures[f"the sandbox's balance, {currency}"] = balance = dashboard.balance(currency)
-        figures[f"flagged with no order, {currency}"] = flagged[currency]
-        if balance != figures[f"our balance, {currency}"] + flagged[currency]:
-            problems.append(f"the balances differ in {currency}")
+        ends = loose_ends(order, flags[order.id], shop.ctx.clock())
+        problems += [f"order {order.id}: {problem}" for problem in ends]
+    for name, theirs in their_payments(sandbox).items():
+        problems += compare_payments(name, theirs, orders, accepted, flags, figures)
+        for currency in CURRENCIES:
+            figures[f"{name}'s balance, {currency}"] = balance = dashboards(sandbox)[name].balance(currency)
+            if balance != figures[f"our balance at {name}, {currency}"] + figures[f"flagged at {name}, {currency}"]:
+                problems.append(f"the balances differ at {name} in {currency}")
+    problems += compare_cards(list(every(shop.gift_cards.list)), orders, given, figures)
     return verdict
 
 
-def net(record):
-    return record["captured"] - record["refunded"] - record["disputed"]
+def compare_payments(name, theirs, orders, accepted, flags, figures):
+    checkouts = Counter()
+    for order, payment in ((order, p) for order in orders for p in order.payments if p.method == name and p.reference):
+        if (made := theirs.pop(payment.reference, None)) is None:
+            yield f"order {order.id}: its payment is another order's, or unknown to {name}"
+            continue
+        ours, on_cards = our_record(order, payment), sum(share.amount for share in order.gift_cards)
+        checkouts[made.checkout_id] += 1
+        figures.update(["payments with one order", f"payments at {name}" + f" by {made.paid_with}" * bool(made.paid_with)])
+        figures[f"our balance at {name}, {order.currency}"] += ours.net
+        if ours != made.record:
+            yield f"order {order.id}: we have {ours}, and {name} {made.record}"
+        owed = payment.amount if payment.by_link else order.totals.total - on_cards
+        if not accepted.get(made.checkout_id, made.amount) == made.amount == owed:
+            yield f"order {order.id}: the amount accepted is not the amount authorized"
+    yield from (f"checkout {key}: paid {times} times" for key, times in checkouts.items() if times > 1)
+    for reference, made in theirs.items():
+        if "payment_without_order" in flags[made.checkout_id]:
+            figures["payments flagged, with no order"] += 1
+            figures[f"flagged at {name}, {made.currency}"] += made.record.net  # some methods cannot be held
+        elif made.record.state in ("voided", "failed"):
+            figures["payments declined or voided, with no order"] += 1
+        else:
+            yield f"payment {reference} is {made.record.state}, with no order and no alert"
+
+
+def compare_cards(cards, orders, given, figures):
+    """Each balance, from what staff gave and from what its orders say. No ledger is read."""
+    expected, sold = Counter(dict(given)), defaultdict(list)
+    for card in cards:
+        sold[card.order_id].append(card)
+        figures.update([f"gift cards: {card.source}", f"gift cards {card.state}"])
+    for order in orders:
+        values = [line.unit_price for line in order.lines if line.gift_card for _ in range(line.units.get("shipped", 0))]
+        if len(values) != len(sold[order.id]):
+            yield f"order {order.id}: it has delivered {len(values)} gift cards, but {len(sold[order.id])} exist"
+        for card, value in zip(sorted(sold[order.id], key=lambda card: card.id), values, strict=False):
+            expected[card.id] += value
+        for payment in order.payments:
+            expected[payment.card_id] -= payment.amount
+        for refund in order.refunds:
+            for payout in refund.paid_to:
+                expected[payout.card_id] += payout.amount
+            for units in (units for line in refund.lines for units in line.units):
+                expected[units.card_id] -= units.voided
+    for card in cards:
+        figures[f"on gift cards, {card.currency}"] += card.balance
+        if (card.balance, card.held) != (expected[card.id], 0):
+            yield f"card {card.id}: it has {card.balance} and holds {card.held}, but should have {expected[card.id]}"
 
 
 def met_with(order):
@@ -96,9 +115,21 @@ def met_with(order):
     yield from {f"refunds: {refund.kind}" for refund in order.refunds}
     yield from {f"units credited: {u.where}" for r in order.refunds for line in r.lines for u in line.units}
     yield from {f"disputes: {dispute.stage}, {dispute.state}" for dispute in order.disputes}
+    yield from {f"refunds to {payout.method}" for refund in order.refunds for payout in refund.paid_to}
+    on_cards = sum(share.amount for share in order.gift_cards)
     payouts = Counter(each.refund_id for each in order.operations if (each.kind, each.state) == ("refund", "succeeded"))
     for name, applies in (
         ("orders held for review", order.review_reasons),
+        ("orders edited", order.edits),
+        ("orders with a swap", any(line.swapped_for for edit in order.edits for line in edit.added)),
+        ("orders with a new shipping method", any(edit.shipping for edit in order.edits)),
+        ("orders exchanged for other goods", any(edit.return_id for edit in order.edits)),
+        ("orders with a lapsed addition", any("not paid for in time" in refund.reason for refund in order.refunds)),
+        ("orders paid by link", any(payment.by_link for payment in order.payments)),
+        ("orders with a custom line", any(line.sku.startswith("custom~") for line in order.lines)),
+        ("orders paid in part by gift card", 0 < on_cards < order.totals.total),
+        ("orders paid wholly by gift card", 0 < on_cards == order.totals.total),
+        ("orders with a sold card voided", any(u.card_id for r in order.refunds for c in r.lines for u in c.units)),
         ("orders with several payments", len(order.payments) > 1),
         ("orders with a refund paid in parts", max(payouts.values(), default=0) > 1),
     ):
@@ -106,35 +137,19 @@ def met_with(order):
             yield name
 
 
-def their_records(dashboard):
-    intents = {intent["id"]: intent for intent in dashboard.objects("payment_intent")}
-    records = {
-        key: {"state": STATES[intent["status"]], "captured": intent["amount_received"], "refunded": 0, "disputed": 0}
-        for key, intent in intents.items()
-    }
-    for each in dashboard.objects("refund"):
-        records[each["payment_intent"]]["refunded"] += 0 if each["status"] in ("failed", "canceled") else each["amount"]
-    for each in dashboard.objects("dispute"):
-        records[each["payment_intent"]]["disputed"] += each["amount"] if has_withdrawn_funds(each["status"]) else 0
-    return intents, records
-
-
 def our_record(order, payment):
     moved = Counter()
-    for operation in order.operations:
-        if operation.payment_id == payment.id and operation.state in ("pending", "succeeded"):
-            moved[operation.kind] += operation.amount
-    # A failed refund that staff paid themselves never reached the provider.
-    moved["refund"] -= sum(each.amount for each in paid_by_staff(order) if each.payment_id == payment.id)
-    disputed = order.money.disputed
-    return {"state": payment.state, "captured": moved["capture"], "refunded": moved["refund"], "disputed": disputed}
+    for each in order.operations:
+        # A refund that staff paid themselves, or that went to store credit, never reached the provider.
+        is_theirs = each.kind != "refund" or each.reference not in (None, each.id)
+        if each.payment_id == payment.id and each.state in ("pending", "succeeded") and is_theirs:
+            moved[each.kind] += each.amount
+    disputes = [each for each in order.disputes if each.payment_id == payment.id]
+    disputed = sum(d.amount for d in disputes if d.state == "lost" or (d.state == "open" and d.blocks_refunds))
+    return Record(payment.state, moved["capture"], moved["refund"], disputed)
 
 
-def paid_by_staff(order):
-    return [o for o in order.operations if (o.kind, o.state, o.reference) == ("refund", "succeeded", None)]
-
-
-def loose_ends(order, flags):
+def loose_ends(order, flags, now):
     if any(operation.state in ("unknown", "pending") for operation in order.operations):
         yield "an operation is unfinished"
     if any(shipment.state == "dispatching" for shipment in order.shipments):
@@ -143,6 +158,10 @@ def loose_ends(order, flags):
         yield f"it is canceled, but still costs {order.money.total}"
     if flags or order.disputes:
         return
+    deadline = max((edit.pay_by for edit in order.edits if edit.pay_by), default=None)
+    is_awaited = any(payment.state == "pending" for payment in order.payments) or (deadline and deadline > now - LATE)
+    if order.money.to_pay and not is_awaited:
+        yield f"it lacks {order.money.to_pay} with no deadline, and no alert says so"
     if order.money.owed_back:
         yield "the shopper is owed money, and no alert says so"
     if any(refund.state != "succeeded" for refund in order.refunds):

@@ -1,4 +1,4 @@
-"""What happens to the simulated shop unasked: Stripe's dashboard, banks, outages, time, and its own jobs."""
+"""What happens to the simulated shop unasked: providers' dashboards, banks, outages, time, and its own jobs."""
 
 from datetime import timedelta
 
@@ -10,7 +10,7 @@ FAULT_RATE = 0.12
 def on_a_payment(action):
     def act(world):
         intent = world.intent()
-        return bool(intent) and action(world, world.sandbox.dashboard, intent)
+        return bool(intent) and action(world, world.dashboard_of(intent), intent)
 
     act.__name__ = action.__name__
     return act
@@ -28,14 +28,16 @@ def dashboard_capture(world, dashboard, intent):
 def capture_too_much(world):
     """The whole authorization, after some of the order was canceled."""
     order = world.order()
-    if not (order and order.money.total < order.totals.total and order.payments[0].state == "authorized"):
+    held = [payment for payment in order.payments if payment.state == "authorized"] if order else []
+    if not held or sum(payment.amount for payment in held) <= order.money.outstanding:
         return False
-    return world.sandbox.dashboard.capture(order.payments[0].reference)
+    intent = world.pick(held).reference
+    return world.dashboard_of(intent).capture(intent)
 
 
 @on_a_payment
 def dashboard_void(world, dashboard, intent):
-    world.pick([dashboard.void, dashboard.lapse])(intent)
+    world.pick([dashboard.void, getattr(dashboard, "lapse", dashboard.void)])(intent)
 
 
 @on_a_payment
@@ -53,19 +55,23 @@ def bank_decides(world):
     if not (order := world.order()):
         return False
     if disputed := world.pick(each for each in order.disputes if each.state == "open" or world.chance(0.3)):
+        payment = next(each for each in order.payments if each.id == disputed.payment_id)
+        dashboard = world.dashboard_of(payment.reference)
         if disputed.state == "open" and world.chance(0.5):
-            return world.sandbox.dashboard.close_dispute(disputed.id, won=world.chance(0.5))
+            return dashboard.close_dispute(disputed.id, won=world.chance(0.5))
+        if payment.method == "paypal":
+            return dashboard.escalate_dispute(disputed.id)
         if disputed.stage != "inquiry" and disputed.state == "open":
-            world.sandbox.dashboard.move_dispute(disputed.id, "under_review")
+            dashboard.move_dispute(disputed.id, "under_review")
         status = "needs_response" if disputed.stage == "inquiry" else "appeal_needs_response"
-        return world.sandbox.dashboard.move_dispute(disputed.id, status)
-    refund = world.pick(each.reference for each in order.operations if each.reference and each.state != "failed")
+        return dashboard.move_dispute(disputed.id, status)
+    refund = world.pick(o.reference for o in order.operations if str(o.reference).startswith("re_") and o.state != "failed")
     return bool(refund) and world.sandbox.dashboard.fail_refund(refund)
 
 
 def saved_error(world):
-    """Stripe answers 500, before or after acting, and gives that answer again to the same key for a day."""
-    call = world.pick(["POST */capture", "POST */cancel", "POST */refunds"])
+    """A provider answers 500, before or after acting, and Stripe gives that answer again to the same key for a day."""
+    call = world.pick(["POST */capture", "POST */cancel", "POST */refunds", "POST */refund", "POST */authorize"])
     world.sandbox.faults.next(call, world.pick(["500", "500_after"]))
 
 
@@ -101,14 +107,12 @@ def clock_jumps(world):
 
 
 def outage(world):
-    """The payment pages still work, but the shop and Stripe cannot reach each other."""
+    """The payment pages still work, but the shop and its providers cannot reach each other."""
     world.outage = world.random.randint(2, 6)
     world.sandbox.faults.next("*", world.pick(["unreachable", "429"]), times=10**9)
     world.sandbox.faults.webhooks = world.pick(["hold", "drop"])
     while world.checkouts:
-        checkout = world.checkouts.pop()
-        world.intents.append(world.sandbox.pay(checkout.payment_url)["payment_intent"])
-        world.paid.add(checkout.id)
+        world.intents.append(world.pay(world.checkouts.pop()))
 
 
 def usual_faults(world):

@@ -1,4 +1,4 @@
-"""A simulated shop, and what its shoppers, staff and Stripe have in hand."""
+"""A simulated shop, and what its shoppers, staff and providers have in hand."""
 
 import random
 from collections import Counter, deque
@@ -22,13 +22,15 @@ CATALOG = {
     "PRINT": (1750, {"track_inventory": False}),
     "EBOOK": (799, {"track_inventory": False, "requires_shipping": False}),
     "TICKET": (2500, {"requires_shipping": False}),
+    "CARD": (3000, {"gift_card": True, "track_inventory": False, "stock": {}}),
 }
 SKUS = [f"{product}-{size}" for product in CATALOG for size in "SL"]
 COUNTED = [sku for sku in SKUS if CATALOG[sku[:-2]][1].get("track_inventory", True)]
 LOCATIONS = ("main", "north")
+METHODS = ("post", "fast", "pickup")
 CURRENCIES = ("GBP", "EUR")
 _RECENT_ORDERS = select(orders.c.id).order_by(orders.c.number.desc()).limit(12)
-_CALLS = frozenset({"create_session", "session", "close_session", "payment", "capture", "void", "refund"})
+_CALLS = frozenset({"create_session", "session", "close_session", "accept", "payment", "capture", "void", "refund"})
 
 
 class Overtaken:
@@ -53,13 +55,14 @@ class World:
         self.random, self.seed = random.Random(seed), seed
         self.sandbox, self.stripe_clock, self.skew = market.sandbox, market.clock, timedelta()
         ctx = market.shop.ctx
-        providers = ctx.providers | {"stripe": Overtaken(ctx.providers["stripe"], self._meanwhile)}
+        providers = ctx.providers | {name: Overtaken(ctx.providers[name], self.meanwhile) for name in ("stripe", "paypal")}
         self.shop = Shop(replace(ctx, clock=lambda: self.stripe_clock() + self.skew, providers=providers))
         self.carts, self.checkouts, self.intents = deque(maxlen=8), deque(maxlen=6), deque(maxlen=8)
-        self.accepted = {}  # checkout id: the total its shopper was shown
+        self.accepted = {}  # checkout id: what its shopper was asked to pay
+        self.given, self.card_codes = Counter(), deque(maxlen=6)  # the first is what staff put on each card
         self.paid = set()  # checkout ids
         self.done, self.refused = Counter(), Counter()
-        self.outage = 0  # operations until Stripe is back
+        self.outage = 0  # operations until the providers are back
         self.calm = False
         self._actions, self._weights = list(actions), list(actions.values())
         self._nested, self._focus = False, None
@@ -67,7 +70,9 @@ class World:
 
     def _stock_up(self, market):
         shop = self.shop
-        shop.locations.create({"code": "north", "name": "North"})
+        shop.locations.create({"code": "north", "name": "North", "pickup": True})
+        shop.profile.update({"paypal": True, "payment_link_days": 1})
+        shop.shipping_methods.create({"code": "fast", "name": "Fast", "prices": dict.fromkeys(CURRENCIES, 999)})
         shop.shipping_methods.update("post", {"prices": dict.fromkeys(CURRENCIES, 395)})
         shop.tax_rates.create({"name": "VAT", "country": "GB", "percent": "20"})
         for name, (price, fields) in CATALOG.items():
@@ -99,7 +104,7 @@ class World:
     def operations(self):
         return self.done.total() + self.refused.total()
 
-    def _meanwhile(self):
+    def meanwhile(self):
         if not (self._nested or self.calm) and self.chance(0.15):
             self._nested = True
             try:
@@ -124,7 +129,16 @@ class World:
     def intent(self):
         """A recent payment, which the shop may not have heard of yet."""
         order = self.order() if self._focus or self.chance(0.6) else None
-        return order.payments[0].reference if order and order.payments else self.pick(self.intents)
+        return self.pick(p.reference for p in order.payments if p.reference) if order else self.pick(self.intents)
+
+    def dashboard_of(self, reference):
+        return (self.sandbox if reference.startswith("pi_") else self.sandbox.paypal).dashboard
+
+    def pay(self, checkout, *means):
+        """On its provider's page. Returns the payment's reference."""
+        paid = self.sandbox.pay(checkout.payment_url, *means)
+        self.paid.add(checkout.id)
+        return paid["id"] if checkout.payment_method == "paypal" else paid["payment_intent"]
 
     def some(self, quantities):
         """Some of these units, as request lines."""
