@@ -119,8 +119,8 @@ def _replayed(history: History, own: Figures) -> Iterator[str]:
         before, note, change = over, notes.get(key), changes.get(key, 0)
         cost += change
         over += captures.get(key, 0) - change - refunds.get(key, 0)
-        # One made at the provider, or an edit's goods, can stand in for earlier ones that were never paid.
-        stands_in = max(0, min(min(0, before) - over, never_sent))
+        # One made at the provider can stand in for earlier ones that were never paid.
+        stands_in = max(0, min(min(0, before) - over, never_sent)) if key in refunds else 0
         over, never_sent = over + stands_in, never_sent - stands_in + refunds.get(key, 0) - own.paid_out[key]
         if note and note.goodwill and over > disputed:
             yield f"Credit note {key} lowers the price by {note.goodwill}, though {over} was overpaid."
