@@ -76,7 +76,9 @@ def at_paypal(dashboard):
         (held,), captures = unit["payments"]["authorizations"], unit["payments"].get("captures", [])
         taken, state = cents(*(c["amount"] for c in captures if c["status"] not in UNTAKEN)), PAYPAL_STATES[held["status"]]
         refunded = cents(*(r["amount"] for r in unit["payments"].get("refunds", []) if r["status"] != "FAILED"))
-        record = Record("captured" if taken and state == "voided" else state, taken, refunded)
+        if state in ("captured", "voided"):  # a capture that is declined uses the authorization up too
+            state = "captured" if taken else "voided"
+        record = Record(state, taken, refunded)
         by_capture |= {capture["id"]: record for capture in captures}
         asked = held["amount"]
         found[order["id"]] = TheirPayment(unit["invoice_id"], cents(asked), asked["currency_code"], record)

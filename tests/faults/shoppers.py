@@ -20,9 +20,14 @@ def provider(world):
 def fill_cart(world):
     lines = world.some((sku, 4) for sku in world.random.sample(SKUS, 3))
     cart = world.shop.carts.create(lines=lines, currency=world.pick(CURRENCIES))
-    email = f"shopper{world.random.randrange(40)}@example.com"
-    world.shop.carts.update(cart.id, {"email": email, "shipping_address": ADDRESS, "shipping_method": "post"})
+    give_details(world, cart.id, None)
     world.carts.append((cart.id, None))
+
+
+def give_details(world, cart_id, customer_id):
+    email = {} if customer_id else {"email": f"shopper{world.random.randrange(40)}@example.com"}
+    details = email | {"shipping_address": ADDRESS, "shipping_method": "post"}
+    return world.shop.carts.update(cart_id, details, customer_id=customer_id)
 
 
 def on_a_cart(action):
@@ -59,6 +64,8 @@ def check_out(world, cart_id, customer_id):
     cart = world.shop.carts.get(cart_id, customer_id=customer_id)
     if not cart.lines:
         return False
+    if not cart.shipping_address:
+        cart = give_details(world, cart_id, customer_id)
     request = {
         "expected_total": cart.totals.total,
         "idempotency_key": key(),
