@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.market import units
+
 
 @pytest.fixture
 def order(market):
@@ -40,3 +42,14 @@ def test_staff_are_told_when_a_refund_they_paid_themselves_is_also_made_at_the_p
     assert hear(market, order).money.refunded == 3500
     (alert,) = market.shop.alerts.list().items
     assert alert.kind == "payment_mismatch" and "£5.00 more" in alert.message
+
+
+@pytest.mark.parametrize("had", [0, 1])
+def test_counted_goods_that_an_edit_adds_and_delivers_at_once_leave_the_stock(market, had):
+    market.product("A", 1000)
+    market.product("TICKET", 400, stock=5, requires_shipping=False)
+    order = market.buy({"A": 2} | {"TICKET": 1} if had else {"A": 2})
+    market.shop.orders.capture(order.id)
+    market.edit(order, remove=units(A=1), add=units(TICKET=2))
+    assert market.stock("TICKET") == (3 - had, 0, 0)
+    assert market.shop.audit.run().faults == []

@@ -13,7 +13,7 @@ from tillwright.orders.writer import Writer
 
 
 def send(order: Writer, shipment: Shipment) -> None:
-    tracked, now = shipments.unpacked_commitments(order.tx, order.history.id), order.tx.now
+    tracked, now = shipments.unpacked_now(order), order.tx.now
     order.move_units(shipment.lines, "packed", "shipped", shipment.id)
     for portion in shipment.lines:
         if portion.sku in tracked:
@@ -29,7 +29,7 @@ def hold_back(order: Writer, shipment: Shipment) -> None:
 
 
 def deliver_unshipped(order: Writer, portions: list[Portion]) -> None:
-    free, delivered = shipments.unpacked_commitments(order.tx, order.history.id), units.count(portions)
+    free, delivered = shipments.unpacked_now(order), units.count(portions)
     order.move_units(portions, "open", "shipped")
     for sku in delivered.keys() & free.keys():
         for location, quantity in shipments.draw(free[sku], delivered[sku]).items():
@@ -51,7 +51,7 @@ def lose(order: Writer, shipment: Shipment) -> None:
     history = order.history
     if _came_back(history, shipment):
         raise WrongState("Units of this parcel are in a return, so it cannot have been lost.")
-    tracked = shipments.unpacked_commitments(order.tx, history.id)
+    tracked = shipments.unpacked_now(order)
     for portion in shipment.lines:
         if portion.sku in tracked:
             order.move_stock("write_off", portion.sku, shipment.location, portion.quantity)

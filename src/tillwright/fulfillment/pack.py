@@ -36,7 +36,7 @@ def unpack(order: Writer, shipment: Shipment, portions: list[Portion]) -> None:
 
 def cancel_units(order: Writer, portions: Sequence[Portion], credit_note_id: str) -> None:
     """Takes open units off the order, and frees their stock."""
-    free, canceled = shipments.unpacked_commitments(order.tx, order.history.id), units.count(portions)
+    free, canceled = shipments.unpacked_now(order), units.count(portions)
     for sku, quantity in canceled.items():
         for location, drawn in shipments.draw(free.get(sku, Counter()), quantity).items():
             order.move_stock("uncommit", sku, location, drawn, conditional=True)  # so that an edit can take them again
@@ -98,14 +98,8 @@ def committed_elsewhere(tx: Tx, history: History) -> Counter[str]:
 
 def free_elsewhere(order: Writer) -> Counter[str]:
     """For an order that is now to be collected: gives up its stock at other locations, and says how much that was."""
-    free, counter, freed = (
-        shipments.unpacked_commitments(order.tx, order.history.id),
-        _counter(order.history),
-        Counter[str](),
-    )
-    for move in order.stock:
-        free[move.sku][move.location] -= move.quantity
-    for sku, places in free.items():
+    counter, freed = _counter(order.history), Counter[str]()
+    for sku, places in shipments.unpacked_now(order).items():
         for location, quantity in (+places).items():
             if counter and location != counter:
                 order.move_stock("uncommit", sku, location, quantity)
@@ -123,7 +117,7 @@ def reopen(order: Writer, lost: Shipment) -> None:
     portions = units.take(units.count(lost.lines), history.within("lost"), units.uncredited_gone(history))
     if not portions:
         raise WrongState("This shipment's units have already been reshipped or refunded.")
-    tracked = shipments.unpacked_commitments(order.tx, history.id)
+    tracked = shipments.unpacked_now(order)
     claim_stock(order, {sku: n for sku, n in units.count(portions).items() if sku in tracked}, lost.location)
     order.move_units(portions, "lost", "open", lost.id)
     order.event("shipment.reshipped", shipment_id=lost.id)
@@ -168,7 +162,7 @@ def pack(order: Writer, location: str | None, lines: UnitList | None, tracking: 
     units.require_all(wanted, "shipped")
     require_same_products(tx, history, units.count(lost))
 
-    free, packed, committed = shipments.unpacked_commitments(tx, history.id), [*waiting, *lost], units.count(waiting)
+    free, packed, committed = shipments.unpacked_now(order), [*waiting, *lost], units.count(waiting)
     for sku, quantity in units.count(packed).items():
         if sku in free:  # commitments follow the shipment to its location
             drawn = shipments.draw(free[sku], committed[sku], first=source)

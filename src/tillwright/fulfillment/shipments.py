@@ -66,14 +66,22 @@ def change(order: Writer, shipment: Shipment, **changes: Any) -> None:
         order.event(f"shipment.{shipment.state}", shipment_id=shipment.id)
 
 
-def unpacked_commitments(tx: Tx, order_id: str) -> dict[str, Counter[str]]:
+def unpacked_commitments(tx: Tx, order_id: str, waiting: Iterable[movements.NewMovement] = ()) -> dict[str, Counter[str]]:
     """Committed units that are in no shipment, by SKU and location. Only tracked SKUs appear."""
     free = {sku: Counter(places) for sku, places in movements.claimed_by(tx, order_id).items()}
+    for move in waiting:
+        _, _, committed = movements.EFFECTS[move.kind]
+        free.setdefault(move.sku, Counter())[move.location] += committed * move.quantity
     for shipment in of_orders(tx, [order_id]):
         for portion in shipment.lines if shipment.state in (*UNSENT, "dispatching") else ():
             if portion.sku in free:
                 free[portion.sku][shipment.location] -= portion.quantity
     return free
+
+
+def unpacked_now(order: Writer) -> dict[str, Counter[str]]:
+    """The same in the middle of a change, whose own movements are not applied until it ends."""
+    return unpacked_commitments(order.tx, order.history.id, order.stock)
 
 
 def draw(free: Counter[str], quantity: int, first: str | None = None) -> dict[str, int]:

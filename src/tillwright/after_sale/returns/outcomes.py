@@ -133,7 +133,7 @@ def _inspect(order: Writer, returned: StoredReturn, findings: Sequence[Finding],
     pack.require_same_products(
         order.tx, order.history, (finding.sku for finding in findings if finding.outcome == "restock")
     )
-    tracked, origins = shipments.unpacked_commitments(order.tx, order.history.id), sent_from(order.tx, order.history)
+    tracked, origins = shipments.unpacked_now(order), sent_from(order.tx, order.history)
     for finding in findings:
         if finding.outcome == "restock" and finding.sku in tracked:
             shelved_at = location or origins.get(finding.sku, locations.MAIN)
