@@ -1,8 +1,10 @@
 """Rare orders of events that the simulation came upon."""
 
+from functools import partial
+
 import pytest
 
-from tests.support.market import units
+from tests.support.market import at_once, units
 
 
 @pytest.fixture
@@ -53,3 +55,17 @@ def test_counted_goods_that_an_edit_adds_and_delivers_at_once_leave_the_stock(ma
     market.edit(order, remove=units(A=1), add=units(TICKET=2))
     assert market.stock("TICKET") == (3 - had, 0, 0)
     assert market.shop.audit.run().faults == []
+
+
+@pytest.mark.both_databases
+def test_racing_edits_take_no_more_than_the_whole_shop_has_while_one_location_is_short(market):
+    market.shop.locations.create({"code": "depot", "name": "Depot"})
+    market.product("A", 1000)
+    market.product("JUG", 500, stock=7)
+    market.buy({"JUG": 7})
+    orders = [market.buy({"A": 1}) for _ in range(8)]
+    for location, change in (("main", -7), ("depot", 8)):
+        market.shop.skus.adjust_stock("JUG", location=location, change=change)
+    outcomes = at_once(partial(market.edit, order, add=units(JUG=1)) for order in orders)
+    assert [getattr(outcome, "code", None) for outcome in outcomes].count("out_of_stock") == 7
+    assert market.stock("JUG") == (8, 0, 8)

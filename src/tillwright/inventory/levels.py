@@ -1,5 +1,6 @@
 """Reading and counting stock."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
@@ -44,18 +45,32 @@ def claim(tx: Tx, moves: Sequence[NewMovement], seen: Mapping[str, Mapping[str, 
 
     Each conditional move guards its own location. Where another location is short, the shop as a whole is guarded too.
     """
-    guarded = {each.sku for each in moves if each.conditional}
-    if any(count < 0 for sku in guarded for count in seen.get(sku, {}).values()):
-        whole = {sku: sum(there.values()) for sku, there in available(tx, {m.sku for m in moves}, lock=True).items()}
-        for each in moves:
-            whole[each.sku] = whole.get(each.sku, 0) - each.quantity
-        if any(whole[sku] < 0 for sku in guarded):
-            raise OutOfStock("There is not enough stock.", shortages=[])
+    _guard_whole_shop(tx, moves, _claimed(moves), seen)
     movements.apply(tx, moves)
+
+
+def _claimed(moves: Sequence[NewMovement]) -> Counter[str]:
+    """How many fewer these leave available, of each SKU that they must not leave short."""
+    guarded, fewer = {each.sku for each in moves if each.conditional}, Counter[str]()
+    for each in (each for each in moves if each.sku in guarded):
+        on_hand, held, committed = movements.EFFECTS[each.kind]
+        fewer[each.sku] += (held + committed - on_hand) * each.quantity
+    return +fewer
+
+
+def _guard_whole_shop(
+    tx: Tx, moves: Sequence[NewMovement], claimed: Mapping[str, int], seen: Mapping[str, Mapping[str, int]]
+) -> None:
+    if any(count < 0 for sku in claimed for count in seen.get(sku, {}).values()):
+        locked = available(tx, {each.sku for each in moves}, lock=True)
+        if any(sum(locked.get(sku, {}).values()) < quantity for sku, quantity in claimed.items()):
+            raise OutOfStock("There is not enough stock.", shortages=[])
 
 
 def move(tx: Tx, moves: Sequence[NewMovement]) -> None:
     """Applies any movements, and tells staff where a change to the stock on hand leaves orders short."""
+    if claimed := _claimed(moves):
+        _guard_whole_shop(tx, moves, claimed, available(tx, claimed))
     movements.apply(tx, moves)
     fewer = [each for each in moves if movements.EFFECTS[each.kind][0] * each.quantity < 0]
     after = levels(tx, {each.sku for each in fewer}) if fewer else {}
