@@ -6,6 +6,7 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
+from itertools import cycle, islice
 
 import httpx
 import pytest
@@ -13,8 +14,9 @@ import redis
 
 from benchmarks.ports import free_port
 from benchmarks.postgres import restartable_postgres
-from tests.faults.buyers import Buyers
-from tests.faults.verdict import judge, settle
+from tests.faults.buyers import Buyers, ChangingBuyers
+from tests.faults.providers import dashboards
+from tests.faults.verdict import every, judge, settle
 from tests.support.market import key, open_market
 from tests.support.servers import Node, redis_server, wait_until
 from tillwright import Settings, Shop
@@ -25,13 +27,14 @@ KILLS = int(os.environ.get("KILLS", "2"))
 BASKET = {"A": 1, "B": 2}
 
 
-def stock_up(url, stock=1_000_000):
+def stock_up(url, stock=1_000_000, **profile):
     """Returns an admin key. No connection stays open, so that a restarted server recovers the database alone."""
     with ExitStack() as stack:
         market = open_market(stack, url, ManualClock())
         for sku in BASKET:
             market.product(sku, 1001, stock=stock)
         market.promotion(percent="10", max_uses=10**6)
+        market.shop.profile.update(profile)
         return market.shop.keys.create("staff").key
 
 
@@ -46,13 +49,13 @@ def afterward(url, buyers):
         assert shop.audit.run().faults == []
         assert {order_id: shop.orders.get(order_id).totals.total for order_id in buyers.orders} == buyers.orders
         settle(shop, sandbox, clock)
-        verdict = judge(shop, sandbox, buyers.accepted)
+        verdict = judge(shop, sandbox, buyers.accepted, buyers.given)
         print(f"\nacknowledged {len(buyers.orders)}; retried {dict(buyers.interrupted)}; {dict(verdict.figures)}")
         assert verdict.problems == []
         assert verdict.figures["orders"] == len(buyers.orders)
         assert shop.alerts.list().items == []
         assert all(shop.refunds.get(refund_id).state == "succeeded" for refund_id in buyers.refunds)
-        assert len(sandbox.dashboard.objects("refund")) == len(buyers.refunds)
+        assert sum(len(each.objects("refund")) for each in dashboards(sandbox).values()) == len(buyers.refunds)
         assert buyers.interrupted, "nothing was interrupted"
         yield shop
 
@@ -71,6 +74,28 @@ def test_every_acknowledged_order_survives_kill_9(database_url):
                 node = nodes.enter_context(Node(database_url, port=port))
     with afterward(database_url, buyers) as shop:
         assert shop.skus.get("A").stock.available == 1_000_000 - len(buyers.orders)
+
+
+@pytest.mark.both_databases
+def test_split_payments_edits_and_link_payments_survive_kill_9(database_url):
+    port, dice = free_port(), random.Random(1)
+    buyers = ChangingBuyers([f"http://127.0.0.1:{port}"], stock_up(database_url, paypal=True))
+    steps = ("split payment", "addition", "link payment", *islice(cycle(buyers.STEPS), max(0, KILLS - 3)))
+    with ExitStack() as nodes:
+        node = nodes.enter_context(Node(database_url, port=port))
+        with buyers.buying(BASKET, threads=4):
+            for step in steps:
+                buyers.wait_for_start_of(step)
+                time.sleep(dice.uniform(0, 0.05))
+                node.stop(signal.SIGKILL)
+                node = nodes.enter_context(Node(database_url, port=port))
+    with afterward(database_url, buyers) as shop:
+        for order in map(shop.orders.get, buyers.orders):
+            assert [edit.id for edit in order.edits] == buyers.edits[order.id]
+            assert [payment.amount for payment in order.payments] == [700, 300, 1703, 1001]
+            assert (order.money.total, order.money.captured, order.money.refunded) == (1902, 3704, 1802)
+        assert {card.id: card.balance for card in every(shop.gift_cards.list)} == buyers.given
+        assert [shop.skus.get(sku).stock.committed for sku in "AB"] == [2 * len(buyers.orders), 0]
 
 
 @pytest.mark.usefixtures("postgres")  # which skips the test where there is none
