@@ -5,6 +5,7 @@ from unittest import mock
 import pytest
 
 from tests.support.market import units
+from tillwright.after_sale.edits import swaps
 from tillwright.inventory.tables import movements, stock
 from tillwright.invoices import register
 from tillwright.orders import status
@@ -148,3 +149,37 @@ def test_documents_may_wait_for_their_subscriber_but_not_be_skipped(market):
     subscribers.skip(market.shop.ctx, stuck.subscriber, stuck.event_id)
     market.later(minutes=1)
     assert faults(market) == ["Its invoice less its credit notes is -1000, but the shop kept or is owed 1000."]
+
+
+@pytest.fixture
+def shirts(market):
+    """Three small ones for 29.93 and 5.99 of tax, so that the second is worth a penny more than its price."""
+    sizes = [{"sku": s, "options": {"Size": s}, "prices": {"GBP": 998}, "stock": {"main": 9}} for s in "SM"]
+    market.shop.products.create({"title": "Shirt", "variants": sizes})
+    market.shop.tax_rates.create({"name": "VAT", "country": "GB", "percent": "20"})
+    market.promotion(code="PENNY", amounts={"GBP": 1})
+    order = market.buy({"S": 3}, code="PENNY")
+    market.shop.orders.cancel(order.id, lines=units(S=1))
+    return order
+
+
+def test_rounding_may_leave_a_swap_with_a_discount_below_nothing(market, shirts):
+    edit = market.edit(shirts, remove=units(S=1), add=units(M=1))
+    assert (edit.difference, edit.added[0].discount, faults(market)) == (0, -1, [])
+
+
+def test_a_swap_that_keeps_another_units_worth_is_found(market, shirts):
+    with mock.patch.object(swaps, "worth", lambda cost, whole, _, part, right=swaps.worth: right(cost, whole, 0, part)):
+        edit = market.edit(shirts, remove=units(S=1), add=units(M=1))
+    assert faults(market) == [f"Edit {edit.id}: Its M does not keep the worth of the S that it was swapped for."]
+
+
+def test_a_refund_may_fail_after_an_edit_that_counted_on_it(market):
+    market.product("A", 1000)
+    market.ship(order := market.buy({"A": 3}))
+    market.refund(order, amount=2500)
+    market.edit(order, add=units(A=2))
+    market.shop.orders.cancel(order.id, lines=units(A=1))
+    market.sandbox.dashboard.fail_refund(market.order(order).operations[-1].reference)
+    market.later(minutes=10)
+    assert (market.order(order).money.owed_back, faults(market)) == (1500, [])
