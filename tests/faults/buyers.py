@@ -124,7 +124,9 @@ class ChangingBuyers(Buyers):
     def buy(self, n, lines):
         (cart, total), method = self._fill_cart(n, lines), {"payment_method": "stripe" if n % 2 else "paypal"}
         for amount in (700, 300):
-            card = self._must(n, "POST", "/api/admin/gift-cards", self._admin, json={"amount": amount, "currency": "GBP"})
+            card = self._must(
+                n, "POST", "/api/admin/gift-cards", self._admin, json={"amount": amount, "currency": "GBP"}
+            )
             self.given[card["id"]] = amount
             self._must(n, "POST", f"{cart}/gift-cards", json={"code": card["code"]})
         self._begun["split checkout"].set()

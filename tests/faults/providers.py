@@ -74,7 +74,10 @@ def at_paypal(dashboard):
     for order in (each for each in dashboard.objects("order") if each["status"] == "COMPLETED"):
         (unit,) = order["purchase_units"]
         (held,), captures = unit["payments"]["authorizations"], unit["payments"].get("captures", [])
-        taken, state = cents(*(c["amount"] for c in captures if c["status"] not in UNTAKEN)), PAYPAL_STATES[held["status"]]
+        taken, state = (
+            cents(*(c["amount"] for c in captures if c["status"] not in UNTAKEN)),
+            PAYPAL_STATES[held["status"]],
+        )
         refunded = cents(*(r["amount"] for r in unit["payments"].get("refunds", []) if r["status"] != "FAILED"))
         if state in ("captured", "voided"):  # a capture that is declined uses the authorization up too
             state = "captured" if taken else "voided"

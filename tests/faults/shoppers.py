@@ -132,4 +132,14 @@ def abandon(world):
     return bool(world.checkouts) and world.shop.checkout.abandon(world.pick(world.checkouts).id)
 
 
-ACTIONS = {fill_cart: 8, add_to_cart: 3, enter_code: 4, sign_in: 1.5, check_out: 12, open_link: 10, pay: 16, abandon: 1, change_own_order: 1.5}
+ACTIONS = {
+    fill_cart: 8,
+    add_to_cart: 3,
+    enter_code: 4,
+    sign_in: 1.5,
+    check_out: 12,
+    open_link: 10,
+    pay: 16,
+    abandon: 1,
+    change_own_order: 1.5,
+}

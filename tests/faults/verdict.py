@@ -61,13 +61,15 @@ def judge(shop, sandbox, accepted, given=()):
 
 def compare_payments(name, theirs, orders, accepted, flags, figures):
     checkouts = Counter()
-    for order, payment in ((order, p) for order in orders for p in order.payments if p.method == name and p.reference):
+    for order, payment in ((o, p) for o in orders for p in o.payments if p.method == name and p.reference):
         if (made := theirs.pop(payment.reference, None)) is None:
             yield f"order {order.id}: its payment is another order's, or unknown to {name}"
             continue
         ours, on_cards = our_record(order, payment), sum(share.amount for share in order.gift_cards)
         checkouts[made.checkout_id] += 1
-        figures.update(["payments with one order", f"payments at {name}" + f" by {made.paid_with}" * bool(made.paid_with)])
+        figures.update(
+            ["payments with one order", f"payments at {name}" + f" by {made.paid_with}" * bool(made.paid_with)]
+        )
         figures[f"our balance at {name}, {order.currency}"] += ours.net
         if ours != made.record:
             yield f"order {order.id}: we have {ours}, and {name} {made.record}"
@@ -92,7 +94,9 @@ def compare_cards(cards, orders, given, figures):
         sold[card.order_id].append(card)
         figures.update([f"gift cards: {card.source}", f"gift cards {card.state}"])
     for order in orders:
-        values = [line.unit_price for line in order.lines if line.gift_card for _ in range(line.units.get("shipped", 0))]
+        values = [
+            line.unit_price for line in order.lines if line.gift_card for _ in range(line.units.get("shipped", 0))
+        ]
         if len(values) != len(sold[order.id]):
             yield f"order {order.id}: it has delivered {len(values)} gift cards, but {len(sold[order.id])} exist"
         for card, value in zip(sorted(sold[order.id], key=lambda card: card.id), values, strict=False):
@@ -125,6 +129,7 @@ def met_with(order):
         ("orders with a new shipping method", any(edit.shipping for edit in order.edits)),
         ("orders exchanged for other goods", any(edit.return_id for edit in order.edits)),
         ("orders with a lapsed addition", any("not paid for in time" in refund.reason for refund in order.refunds)),
+        ("orders canceled by their shopper", any("by the shopper" in refund.reason for refund in order.refunds)),
         ("orders paid by link", any(payment.by_link for payment in order.payments)),
         ("orders with a custom line", any(line.sku.startswith("custom~") for line in order.lines)),
         ("orders paid in part by gift card", 0 < on_cards < order.totals.total),

@@ -65,7 +65,9 @@ def bank_decides(world):
             dashboard.move_dispute(disputed.id, "under_review")
         status = "needs_response" if disputed.stage == "inquiry" else "appeal_needs_response"
         return dashboard.move_dispute(disputed.id, status)
-    refund = world.pick(o.reference for o in order.operations if str(o.reference).startswith("re_") and o.state != "failed")
+    refund = world.pick(
+        o.reference for o in order.operations if str(o.reference).startswith("re_") and o.state != "failed"
+    )
     return bool(refund) and world.sandbox.dashboard.fail_refund(refund)
 
 

@@ -55,7 +55,9 @@ class World:
         self.random, self.seed = random.Random(seed), seed
         self.sandbox, self.stripe_clock, self.skew = market.sandbox, market.clock, timedelta()
         ctx = market.shop.ctx
-        providers = ctx.providers | {name: Overtaken(ctx.providers[name], self.meanwhile) for name in ("stripe", "paypal")}
+        providers = ctx.providers | {
+            name: Overtaken(ctx.providers[name], self.meanwhile) for name in ("stripe", "paypal")
+        }
         self.shop = Shop(replace(ctx, clock=lambda: self.stripe_clock() + self.skew, providers=providers))
         self.carts, self.checkouts, self.intents = deque(maxlen=8), deque(maxlen=6), deque(maxlen=8)
         self.accepted = {}  # checkout id: what its shopper was asked to pay

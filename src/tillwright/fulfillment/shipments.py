@@ -66,7 +66,9 @@ def change(order: Writer, shipment: Shipment, **changes: Any) -> None:
         order.event(f"shipment.{shipment.state}", shipment_id=shipment.id)
 
 
-def unpacked_commitments(tx: Tx, order_id: str, waiting: Iterable[movements.NewMovement] = ()) -> dict[str, Counter[str]]:
+def unpacked_commitments(
+    tx: Tx, order_id: str, waiting: Iterable[movements.NewMovement] = ()
+) -> dict[str, Counter[str]]:
     """Committed units that are in no shipment, by SKU and location. Only tracked SKUs appear."""
     free = {sku: Counter(places) for sku, places in movements.claimed_by(tx, order_id).items()}
     for move in waiting:
