@@ -46,12 +46,13 @@ def merge(tx: Tx, customer_id: str, guest_cart_id: str | None) -> StoredCart:
         cart.set_currency(guest.currency)
         cart.follow_address_book(customer.addresses)
         # With the guest's round, a review page opened before signing in is led to the order once there is one.
-        cart.change(**_details_of(guest, customer.email), round=guest.contents.round)
+        cart.change(**_details_of(guest, cart, customer.email), round=guest.contents.round)
         cart.note_addresses_from(customer.addresses)
     if guest.open_checkouts or cart.contents.checkout_depends_on() != before:
         end_soon(tx, cart.open_checkouts)
     merged = {line.sku: line for line in cart.contents.lines}
-    for line in guest.contents.lines:
+    is_anothers = _is_anothers(guest, customer.email)
+    for line in (replace(each, gifts=()) if is_anothers else each for each in guest.contents.lines):
         kept = merged.setdefault(line.sku, line)
         if kept.sku_reuses == line.sku_reuses:
             merged[line.sku] = replace(kept, quantity=max(kept.quantity, line.quantity), gifts=line.gifts or kept.gifts)
@@ -71,8 +72,9 @@ def merge(tx: Tx, customer_id: str, guest_cart_id: str | None) -> StoredCart:
     return cart
 
 
-def _details_of(guest: StoredCart, own_email: str) -> dict[str, object]:
-    theirs = guest.contents.contact_and_delivery() | {"email": None, "gift_cards": guest.contents.gift_cards}
+def _details_of(guest: StoredCart, own: StoredCart, own_email: str) -> dict[str, object]:
+    cards = own.contents.gift_cards | guest.contents.gift_cards
+    theirs = guest.contents.contact_and_delivery() | {"email": None, "gift_cards": cards}
     details = {} if _is_anothers(guest, own_email) else theirs
     return {field: value for field, value in (details | {"metadata": guest.contents.metadata}).items() if value}
 

@@ -8,7 +8,7 @@ from tillwright import profile
 from tillwright.after_sale import cancel, transaction
 from tillwright.billing import awaiting, capture
 from tillwright.orders.writer import Writer
-from tillwright.payments.records import payments
+from tillwright.payments.records import Payment, payments
 from tillwright.runtime.context import Context
 from tillwright.values.dates import format_moment
 
@@ -25,15 +25,9 @@ def overdue(ctx: Context) -> list[str]:
         return tx.scalars(_DUE, state="pending", by=tx.now)
 
 
-def end_overdue(ctx: Context, order_id: str) -> None:
-    transaction.change(ctx, order_id, _end_overdue)
-
-
-def _end_overdue(order: Writer) -> None:
+def end_overdue(order: Writer, payment: Payment) -> None:
     history = order.history
-    if (payment := awaiting.from_staff(history)) is None:
-        return
-    if history.has_shipped or any(history.balance.captured(p) for p in history.payments if not p.card_id):
+    if not awaiting.is_canceled_if_unpaid(history):
         order.set_payment(payment, due_at=None)
         so_far = "Goods were sent" if history.has_shipped else "Part was paid"
         order.alert("payment_overdue", f"{so_far}, and {order.money(history.balance.outstanding)} is overdue.")

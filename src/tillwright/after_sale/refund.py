@@ -5,6 +5,7 @@ Cancellations, returns and edits give money back through the same `plan` and `ca
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import Annotated, Literal
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from tillwright.after_sale import transaction, views
 from tillwright.after_sale.views import Refund
 from tillwright.billing import credit_notes, operations
 from tillwright.billing.credit_notes import Credit, Found
-from tillwright.errors import Conflict, ExceedsRefundable, InvalidInput
+from tillwright.errors import Conflict, ExceedsRefundable, InvalidInput, WrongState
 from tillwright.fulfillment import pack, shipments
 from tillwright.fulfillment.shipments import UNSENT, Shipment
 from tillwright.orders import loading, units
@@ -50,6 +51,8 @@ class Plan(Struct, frozen=True):
 
     def paid_to(self, history: History, to: To | None, payment_id: str | None = None) -> "Plan":
         """With its money sent where staff chose, and not back the usual way."""
+        if to and history.is_erased:
+            raise WrongState("This order's shopper has been erased, so nobody could spend store credit.")
         if payment_id:
             chosen = next((payment for payment in history.payments if payment.id == payment_id), None)
             if chosen is None or to:
@@ -151,6 +154,7 @@ def plan(
     wanted: Sequence[RefundedUnits],
     *,
     shipping: int = 0,
+    spared: int = 0,
     amount: int = 0,
     reason: str = "",
     cause: Cause | None = None,
@@ -160,14 +164,7 @@ def plan(
     if history.balance.processing:
         raise Conflict("This payment is still being processed. Wait for its outcome.", code="payment_processing")
     left = units.by_place_and_line(history, wanted)
-
-    def take(where: Whereabouts, offered: list[Portion]) -> list[Portion]:
-        taken: list[Portion] = []
-        for (place, line), skus in left.items():
-            if place in (None, where):
-                taken += units.take(skus, (p for p in units.without(offered, taken) if line in (None, p.line)))
-        return taken
-
+    take = partial(units.take_as_asked, left)
     lost = take("lost", units.uncredited_lost(history))
     on_returns = units.uncredited_on_returns(history).items()
     returned = [Found(take("on_return", portions), "on_return", return_id) for return_id, portions in on_returns]
@@ -185,7 +182,7 @@ def plan(
     if canceled and _leaves_nothing_to_ship(history, canceled):
         shipping = history.uncredited_shipping
     credit = credit_notes.work_out(
-        ctx, tx, history, kind, found, shipping=shipping, amount=amount, reason=reason, cause=cause, cards=cards
+        ctx, tx, history, kind, found, shipping=shipping, spared=spared, amount=amount, reason=reason, cause=cause, cards=cards
     )
     return Plan(credit, lost, unpacked, canceled)
 

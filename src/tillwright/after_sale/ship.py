@@ -201,11 +201,13 @@ def _start_dispatch(order: Writer, shipment: Shipment, allow_unpaid: bool) -> No
     history, balance = order.history, order.history.balance
     review.require_reviewed(history)
     on_trust = max(0, balance.outstanding - sum(map(balance.capturable, history.payments)))
-    is_awaited = awaiting.from_staff(history) is not None
-    if on_trust and not (allow_unpaid and (is_awaited or on_trust < balance.total)):
+    awaited = awaiting.from_staff(history)
+    if on_trust and not (allow_unpaid and (awaited or history.revisions or on_trust < balance.total)):
         raise Conflict(f"{order.money(on_trust)} of this order has not been paid.", code="payment_required")
-    if on_trust and not is_awaited:  # the record that staff chose to collect the rest themselves
-        capture.await_payment(order, MANUAL, on_trust)
+    if on_trust > (awaited.amount if awaited else 0):  # the record that staff chose to collect the rest themselves
+        if awaited:
+            order.set_payment(awaited, state="voided", due_at=None)
+        capture.await_payment(order, awaited.method if awaited else MANUAL, on_trust)
     if balance.outstanding and (payment := capture.authorization(history)):
         shipments.change(order, shipment, state="dispatching")
         if not history.in_flight:

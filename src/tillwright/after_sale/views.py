@@ -26,6 +26,7 @@ from tillwright.payments.records import Dispute, Operation, Payment
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.values.addresses import Address
+from tillwright.values.ids import is_newer
 from tillwright.values.fields import Instant, Label, Units
 
 
@@ -48,7 +49,7 @@ class Refund(Struct, frozen=True, kw_only=True):
     goodwill: int
     amount: int  # the larger of the next two
     credited: int  # off what the order costs
-    paid_out: int  # 0 where it only lowered what is captured
+    paid_out: int  # 0 where it only lowered what is captured, or went toward an addition
     reason: str
     created_at: Instant
     state: RefundState
@@ -105,6 +106,8 @@ def as_refund(history: History, refund_id: str) -> Refund:
     assert made is not None
     progress = history.balance.progress(refund) if refund else Progress("succeeded")
     credited, paid_out = note.amount if note else 0, refund.amount if refund else 0
+    if refund and history.revisions and is_newer(history.revisions[-1].id, refund.id):  # what it owed paid for more
+        paid_out -= history.balance.unsent(refund) - history.balance.unpaid(refund)
     return Refund(
         id=made.id,
         order_id=history.id,

@@ -12,8 +12,8 @@ from sqlalchemy import Double, bindparam, cast, func, select
 from tillwright import alerts
 from tillwright.checkout.records import checkouts
 from tillwright.fulfillment.shipments import shipments
-from tillwright.orders.tables import order_status, orders
-from tillwright.payments.records import operations
+from tillwright.orders.tables import order_status, orders, refunds
+from tillwright.payments.records import operations, payments
 from tillwright.runtime.db import Tx
 from tillwright.runtime.outbox import subscribers
 from tillwright.runtime.outbox.events import events
@@ -25,7 +25,7 @@ _count = select(func.count())
 _placed_at = select(_o.placed_at).where(_o.number == order_status.c.number).scalar_subquery()
 _UNPAID = _count.where(order_status.c.state == "pending_payment", _placed_at <= bindparam("by"))
 _UNDELIVERED = _count.where(_s.state == "dispatched", _s.dispatched_at <= bindparam("by"))
-_OPEN_CHECKOUTS = _count.where(checkouts.c.state == "open")
+_OPEN_CHECKOUTS = _count.where(checkouts.c.state == "open", ~checkouts.c.pays_order)
 _UNANSWERED = _count.where(_p.state == "unknown")
 _DEAD = _count.where(_t.due_at.is_(None))
 _ALERTS = select(_a.kind, func.count()).where(_a.resolved_at.is_(None)).group_by(_a.kind)
@@ -36,6 +36,9 @@ _FIRST_UNPUBLISHED = select(events.c.at).where(events.c.position.is_(None)).orde
 _MOVED = (
     select(_p.kind, _p.state, _o.currency, func.sum(cast(_p.amount, Double)))
     .join(orders, _o.id == _p.order_id)
+    .join(payments, payments.c.id == _p.payment_id)
+    .outerjoin(refunds, refunds.c.id == _p.refund_id)
+    .where(payments.c.card_id.is_(None), refunds.c.card_id.is_(None))  # what moves on gift cards is not money
     .where(_p.created_at > bindparam("since"), _p.created_at <= bindparam("now"))
     .group_by(_p.kind, _p.state, _o.currency)
 )

@@ -54,28 +54,31 @@ def work_out(
     found: Iterable[Found],
     *,
     shipping: int = 0,
+    spared: int = 0,
     amount: int = 0,
     reason: str = "",
     cause: Cause | None = None,
     cards: Collection[str] = (),
 ) -> Credit:
-    """Writes nothing. `amount` gives back an overpayment first, which lowers no price; the rest of it is goodwill."""
+    """Writes nothing. `amount` gives back an overpayment first, which lowers no price; the rest of it is goodwill.
+
+    No credit lowers the price of gift cards that still stand, or what is `spared` because an edit has just added it.
+    """
     balance, step, lines = history.balance, step_of(ctx, history), _lines(tx, history, found, cards)
     check_step(history, amount, step)
-    # Where a provider moves only tens of a minor unit, the odd ones are carried to the next credit note.
-    odd = sum(note.worth - note.amount for note in history.credit_notes) % step
-    due = sum(line.amount for line in lines) + shipping + odd
-    credited = max(0, min(due - (due - balance.total) % step, balance.total))
+    on_cards = sold_cards.price_of_standing(history, lines)
+    room = max(0, balance.total - on_cards - spared)
+    credited = min(room, _on_step(history, sum(line.amount for line in lines) + shipping, step))
     # A credit first lowers the part of the price that the shop does not have. Only the rest goes back as money.
     paid_for_units = max(0, credited - balance.shortfall)
     if amount > max(0, balance.refundable - paid_for_units):
         raise too_much(history)
     overpayment = min(amount, balance.overpaid)
     goodwill = min(amount - overpayment, balance.total - credited)
-    on_cards = sold_cards.price_of_standing(history) - sum(c.amount for c in lines if history.lines[c.line].gift_card)
-    if goodwill and balance.total - credited - goodwill < on_cards:
+    if goodwill > room - credited:
         message = "The rest of this order's price is on gift cards. Refund their line, which voids what is unspent."
-        raise ExceedsRefundable(message, refundable=max(0, balance.total - credited - on_cards))
+        raise ExceedsRefundable(message, refundable=room - credited)
+    sold_cards.check_not_paid_by_cards(history, on_cards, balance.total - credited + paid_for_units)
     note = CreditNote(
         id=new_id("ref"),
         order_id=history.id,
@@ -89,6 +92,12 @@ def work_out(
         created_at=tx.now,
     )
     return Credit(note, refund=overpayment + max(0, note.amount - balance.shortfall))
+
+
+def _on_step(history: History, cost: int, step: int) -> int:
+    """Where a provider moves only tens of a minor unit, the odd ones are carried to the next credit note."""
+    due = cost + sum(note.worth - note.amount for note in history.credit_notes) % step
+    return max(0, due - (due - history.balance.total) % step) if cost else 0
 
 
 def _lines(tx: Tx, history: History, found: Iterable[Found], cards: Collection[str]) -> tuple[CreditLine, ...]:
@@ -106,6 +115,8 @@ def _lines(tx: Tx, history: History, found: Iterable[Found], cards: Collection[s
             which_ones = sold_cards.to_void(tx, history, line, quantity, cards)
             amount = sum(each.voided for each in which_ones)
         lines.append(CreditLine(line_id, line.sku, quantity, amount, tax, before[line_id], tuple(which_ones)))
+    for card_id in set(cards) - {each.card_id for line in lines for each in line.units}:
+        raise InvalidInput(f"{card_id!r} is not among the gift cards that these lines refund.", field="gift_cards")
     return tuple(lines)
 
 
@@ -144,10 +155,10 @@ def _report_if_stuck(order: Writer, refund: StoredRefund) -> None:
         order.alert("refund_failed", message, refund.id)
 
 
-def write_for_amount(order: Writer, refund: int, credited: int = 0) -> str:
+def write_for_amount(order: Writer, refund: int, credited: int = 0, payment_id: str | None = None) -> str:
     """Money that goes back for no units: an overpayment, and whatever was `credited` at the provider."""
     note = CreditNote(new_id("ref"), order.history.id, "external", (), 0, credited, credited, "", None, order.tx.now)
-    write(order, Credit(note, refund))
+    write(order, Credit(note, refund, payment_id=payment_id))
     return note.id
 
 

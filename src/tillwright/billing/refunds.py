@@ -85,7 +85,7 @@ def record_failure(order: Writer, operation: Operation, why: str) -> None:
 
 def give_back_excess(order: Writer, payment: Payment, amount: int) -> None:
     """What was captured beyond what the shop was owed. It needs no credit note, and goes back the way it came."""
-    credit_notes.write_for_amount(order, amount)
+    credit_notes.write_for_amount(order, amount, payment_id=payment.id)
     if not order.history.in_flight:
         pay(order, order.history.refunds[-1], payment, amount)
 

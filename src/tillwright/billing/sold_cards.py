@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterable
 
-from tillwright.errors import ExceedsRefundable, InvalidInput
+from tillwright.errors import Conflict, ExceedsRefundable
 from tillwright.gift_cards import issuing, records
 from tillwright.gift_cards.ledger import NewEntry
 from tillwright.gift_cards.types import Gift
 from tillwright.orders.history import History
-from tillwright.orders.records import CreditedUnits, CreditNote, Portion
+from tillwright.orders.records import CreditedUnits, CreditLine, CreditNote, Portion
 from tillwright.orders.snapshot import Line
 from tillwright.orders.writer import Writer
 from tillwright.runtime.db import Tx
@@ -37,10 +37,10 @@ def to_void(tx: Tx, history: History, line: Line, quantity: int, named: Collecti
     """The cards that these units stand for: those named, and then the fullest. Each is worth what is left on it."""
     refunded = {each.card_id for note in history.credit_notes for credited in note.lines for each in credited.units}
     sold = records.of_order(tx, history.id)
-    for card_id in set(named) - {card.id for card in sold if card.id not in refunded}:
-        raise InvalidInput(f"{card_id!r} is not a card of this order that is left to refund.", field="gift_cards")
     cards = [card for card in sold if card.line == line.id and card.id not in refunded]
     chosen = sorted(cards, key=lambda card: (card.id not in named, -card.balance))[:quantity]
+    if any(card.held for card in chosen):
+        raise Conflict("That gift card is in a checkout. Try again once that has ended.", code="gift_card_in_use")
     if not all(card.balance for card in chosen):
         raise ExceedsRefundable("That gift card has been spent, so it cannot be refunded.", refundable=0)
     return [
@@ -56,11 +56,20 @@ def void(order: Writer, note: CreditNote) -> None:
             order.cards.append(NewEntry(each.card_id, "void", -each.voided, note.id, note.order_id))
 
 
-def price_of_standing(history: History) -> int:
+def price_of_standing(history: History, crediting: Iterable[CreditLine] = ()) -> int:
     """The part of the order's price that is on cards, or has been spent from them."""
     sold = {line.id: line.total for line in history.lines.values() if line.gift_card}
-    credited = sum(each.amount for note in history.credit_notes for each in note.lines if each.line in sold)
-    return sum(sold.values()) - credited
+    credited = (*(each for note in history.credit_notes for each in note.lines), *crediting)
+    return sum(sold.values()) - sum(each.amount for each in credited if each.line in sold)
+
+
+def check_not_paid_by_cards(history: History, on_cards: int, to_cover: int) -> None:
+    """Taking the other goods off an unpaid order must not leave a gift card to pay for those it buys."""
+    is_unissued = on_cards and any(history.lines[portion.line].gift_card for portion in history.within("open"))
+    by_cards = sum(history.balance.received(payment) for payment in history.payments if payment.card_id)
+    if is_unissued and by_cards > to_cover - on_cards:
+        message = "That would leave a gift card paying for another. Cancel that too, or wait until the order is paid."
+        raise Conflict(message, code="not_for_gift_cards")
 
 
 def freeze_if_unpaid(order: Writer) -> None:

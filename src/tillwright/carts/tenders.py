@@ -37,13 +37,15 @@ class Tenders(Struct, frozen=True):
             return []
         total = quote.totals.total
         payable = total - sum(line.total for line in quote.lines if line.gift_card)
-        rest = total - min(payable, sum(card.balance for card in self.cards if not card.reason))
-        if rest:
-            rest = min(total, max(rest + -rest % self.step, self.minimum))
-        left, shared = total - rest, []
+        usable = [card.balance for card in self.cards if not card.reason]
+        # Beside a provider, each card pays what that could have, so that any refund can be split between them.
+        step = 1 if min(payable, sum(usable)) == total else self.step
+        left = min(payable, sum(balance - balance % step for balance in usable))
+        left = left if left == total else max(0, min(left, total - self.minimum))
+        left, shared = left - left % step, []
         for card in self.cards:
             reason = card.reason or ("not_for_gift_cards" if total and not payable else None)
-            amount = 0 if reason else min(left, card.balance)
+            amount = 0 if reason else min(left, card.balance - card.balance % step)
             left -= amount
             shared.append(
                 CartCard(card.id, card.ending, card.store_credit, card.balance, amount, reason, why_not(reason))

@@ -58,6 +58,7 @@ class CartLine(Struct, frozen=True):
     problem: Literal["short", "sold_out", "discontinued", "unpriced"] | None
     available: int | None  # given with a problem
     max_per_order: int | None
+    gift_card: bool
     gifts: tuple[Gift, ...]  # whom its gift cards are for
 
 
@@ -150,6 +151,7 @@ def _lines(current: CurrentCart, quote: Quote) -> list[CartLine]:
                 problem=short.reason if short else None,
                 available=short.available if short else None,
                 max_per_order=shown.variant.max_per_order if shown else None,
+                gift_card=bool(shelved and shelved.variant.gift_card),
                 gifts=line.gifts,
             )
         )

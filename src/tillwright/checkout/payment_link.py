@@ -100,20 +100,3 @@ def _provider(ctx: Context, tx: Tx, method: str | None) -> Provider:
     if not provider.capabilities.payment_page:
         raise InvalidInput(f"{provider.label} has no payment page.", code="no_payment_page", field="payment_method")
     return provider
-
-
-def end_unpaid_addition(ctx: Context, task: tasks.Task) -> None:
-    """Waits for a payment that is being processed, and for a page that was opened in time."""
-
-    def act(order: Writer) -> None:
-        history, tx = order.history, order.tx
-        revision, lacking = awaiting.unpaid_edit(history) or (None, 0)
-        if revision is None or revision.id != task.payload["edit_id"]:
-            return
-        in_time = [c for c in records.open_for_order(tx, history.id) if c.created_at <= (revision.pay_by or tx.now)]
-        if in_time or history.in_flight or history.balance.processing:
-            lapse.schedule(tx, revision, tx.now + timing.HOLD)
-        else:
-            lapse.take_off(order, lacking)
-
-    transaction.change(ctx, task.payload["order_id"], act)

@@ -114,6 +114,7 @@ checkouts = Table(
     present("checkouts", "check_at"),
 )
 
+_END_SOON = checkouts.update().where(checkouts.c.id == bindparam("checkout"), checkouts.c.state == "open")
 _OPEN = select(checkouts.c.id).where(checkouts.c.cart_id == bindparam("order"), checkouts.c.state == "open")
 
 
@@ -187,7 +188,7 @@ def first_result(tx: Tx, once: Once) -> StoredCheckout | None:
 def end_soon(tx: Tx, checkout_ids: Iterable[str]) -> None:
     """Makes open checkouts due, so that the next sweep closes their payment pages."""
     for checkout_id in checkout_ids:
-        tx.update(checkouts, checkout_id, check_at=tx.now)
+        tx.run(_END_SOON, checkout=checkout_id, check_at=tx.now)
 
 
 def read(ctx: Context, checkout_id: str, customer_id: str | None = None) -> StoredCheckout:

@@ -108,7 +108,7 @@ def change(ctx: Context, tx: Tx, cart: StoredCart, changes: Changes) -> None:
         if price is not None and method is None:
             raise InvalidInput("Choose the shipping method that this price is for.", field="shipping_price")
         terms = replace(terms, shipping_price=None if price is None else (method, price))
-    cart.change(draft=terms)
+    cart.change(draft=terms, gift_cards={})  # a card was put toward the draft as its holder saw it
     details.change(ctx, tx, cart, changes)
 
 

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from tillwright import alerts
 from tillwright.after_sale import payment, transaction
 from tillwright.after_sale.edits import lapse
-from tillwright.checkout import payment_link
+from tillwright.checkout import link_deadlines
 from tillwright.facade import notifying, reporting
 from tillwright.facade.binding import Group, UseCase
 from tillwright.jobs import reconcile, schedule
@@ -38,11 +38,11 @@ class Jobs(Group):
         handlers = {
             transaction.SETTLE_TASK: transaction.run_task,
             payment.DESCRIBE_TASK: payment.describe,
-            lapse.TASK: payment_link.end_unpaid_addition,
+            lapse.TASK: link_deadlines.end_unpaid_addition,
             reconcile.RECHECK_TASK: reconcile.recheck,
             **notifying.HANDLERS,
         }
-        subscribed = {**notifying.subscribers(ctx), **reporting.SUBSCRIBERS}
+        subscribed = {**notifying.subscribers(ctx), **reporting.SUBSCRIBERS, "links": link_deadlines.close_outdated_pages}
         self._runner = Runner(ctx, (*schedule.JOBS, *notifying.JOBS), handlers, subscribed)
 
     def run_due(self) -> None:

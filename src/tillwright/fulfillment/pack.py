@@ -65,18 +65,18 @@ def find_stock(
     wanted: Mapping[str, int],
     preferred: str,
     *,
-    freed: Iterable[NewMovement] = (),
+    pending: Iterable[NewMovement] = (),
     unlimited: Collection[str] = (),
 ) -> list[Placed]:
-    """Where more units for an order would come from, counting those it has just `freed`. Refuses if any are short."""
+    """Where more units for an order would come from, after its `pending` moves. Refuses if any are short."""
     require_same_products(tx, history, wanted)
     sources = sorted(locations.active_codes(tx), key=lambda code: code != preferred) or [preferred]
     if counter := _counter(history):
         sources = [counter]
     available = levels.available(tx, wanted)
-    for move in freed:
-        if move.kind == "uncommit" and move.sku in available:
-            available[move.sku][move.location] += move.quantity
+    for move in pending:
+        if move.kind in ("commit", "uncommit") and move.location in available.get(move.sku, ()):
+            available[move.sku][move.location] += move.quantity if move.kind == "uncommit" else -move.quantity
     placed = place(wanted, available, sources)
     lacking = [part for part in placed if not part.in_stock and part.sku not in unlimited]
     if short := [Shortage(p.sku, wanted[p.sku], wanted[p.sku] - p.quantity) for p in lacking]:
@@ -86,7 +86,7 @@ def find_stock(
 
 def claim_stock(order: Writer, wanted: Mapping[str, int], preferred: str, unlimited: Collection[str] = ()) -> None:
     """Commits more units to the order, or refuses."""
-    for part in find_stock(order.tx, order.history, wanted, preferred, freed=order.stock, unlimited=unlimited):
+    for part in find_stock(order.tx, order.history, wanted, preferred, pending=order.stock, unlimited=unlimited):
         order.move_stock("commit", part.sku, part.location, part.quantity, conditional=part.sku not in unlimited)
 
 

@@ -53,7 +53,7 @@ def html(ctx: Context, order_id: str, document_id: str) -> str:
             invoice=issued[0][0],
             refers_to=[invoices[each].number for each in refers_to if each in invoices],
             seller=kept.seller,
-            buyer=None if erased.is_stand_in(history.contact.email) else history.contact,
+            buyer=None if history.is_erased else history.contact,
             order=history,
             revision=revision,
             quote=quote,

@@ -9,7 +9,7 @@ from msgspec import Struct
 from sqlalchemy import Table, Text, select
 
 from tillwright.after_sale import deadlines
-from tillwright.checkout import expiry
+from tillwright.checkout import expiry, link_deadlines
 from tillwright.errors import Refusal
 from tillwright.jobs import cleanup
 from tillwright.jobs.batches import all_of
@@ -71,7 +71,7 @@ JOBS = (
     Job(
         "unpaid_orders",
         timedelta(minutes=15),
-        lambda ctx, _: all_of(ctx, deadlines.overdue(ctx), deadlines.end_overdue),
+        lambda ctx, _: all_of(ctx, deadlines.overdue(ctx), link_deadlines.end_unpaid_order),
     ),
     Job("cart_expiry", timedelta(days=1), lambda ctx, _: cleanup.expire_carts(ctx)),
     Job("cleanup", timedelta(weeks=1), lambda ctx, _: cleanup.clean_up(ctx)),

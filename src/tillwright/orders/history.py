@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import cast
+from typing import cast, get_args
+
+from tillwright.customers import erased
 
 from tillwright.orders.balance import Balance
 from tillwright.orders.records import Amendment, Bucket, CreditNote, Portion, State, StoredRefund, UnitChange
@@ -136,8 +138,17 @@ class History:
 
     @property
     def has_sent_goods(self) -> bool:
-        """The same, leaving out what needs no shipment."""
+        """As `has_shipped`, leaving out what needs no shipment."""
         return any(change.source == "packed" and change.target == "shipped" for change in self.unit_changes)
+
+    @property
+    def has_goods(self) -> bool:
+        """Whether anything that needs a shipment is still on it, sent or not."""
+        return bool(self.to_ship(*(bucket for bucket in get_args(Bucket) if bucket != "canceled")))
+
+    @property
+    def is_erased(self) -> bool:
+        return erased.is_stand_in(self.contact.email)
 
     @property
     def was_never_paid(self) -> bool:

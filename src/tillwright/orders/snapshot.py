@@ -79,13 +79,14 @@ class Revision(Struct, frozen=True):
     id: str
     order_id: str
     terms: RevisedTerms
-    credit_note_id: str | None
     return_id: str | None  # of an exchange
     changed_address: bool
-    to_pay: int  # what it left the shopper to pay
-    pay_by: Instant | None  # after which what was added lapses
     reason: str
     created_at: Instant
+    credit_note_id: str | None = None
+    to_pay: int = 0  # what it left the shopper to pay
+    pay_by: Instant | None = None
+    lapsing: tuple[str, ...] = ()  # the lines that then come off if it is unpaid, its own and earlier edits'
 
 
 class Line(QuoteLine, frozen=True, kw_only=True):

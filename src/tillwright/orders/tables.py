@@ -71,6 +71,7 @@ revisions = Table(
     column("changed_address", Boolean),
     column("to_pay", BigInteger),
     column("pay_by", Moment, nullable=True),
+    column("lapsing", Json(tuple[str, ...])),
     column("reason", Text),
     column("created_at", Moment, index=True),
     column("total", BigInteger),

@@ -18,6 +18,7 @@ class RefundedUnits(LineUnits, frozen=True, kw_only=True):
     where: Whereabouts | None = None  # left out, they are taken from wherever they are
 
 
+Asked = dict[tuple[Whereabouts | None, str | None], Counter[str]]  # by where and on which line, if that is said
 LineUnitList = Annotated[tuple[LineUnits, ...], Limits(max_length=MAX_LINES)]
 RefundedUnitList = Annotated[tuple[RefundedUnits, ...], Limits(max_length=MAX_LINES)]
 
@@ -59,13 +60,11 @@ def requested(history: History, lines: Iterable[Units]) -> Counter[str]:
     return wanted
 
 
-def by_place_and_line(
-    history: History, lines: Sequence[RefundedUnits]
-) -> dict[tuple[Whereabouts | None, str | None], Counter[str]]:
+def by_place_and_line(history: History, lines: Sequence[RefundedUnits]) -> Asked:
     """The most exact requests first, so that a vague one does not take their units."""
     if lines:
         requested(history, lines)
-    groups: dict[tuple[Whereabouts | None, str | None], Counter[str]] = {}
+    groups: Asked = {}
     for each in sorted(lines, key=lambda each: (each.line is None, each.where is None)):
         if each.line is not None and each.line not in history.lines:
             raise InvalidInput(f"The order has no line {each.line!r}.", code="unknown_line", field="lines")
@@ -99,6 +98,20 @@ def take_named(lines: Iterable[Units], offered: Sequence[Portion], can: str) -> 
                 wanted, left[at] = wanted - quantity, left[at] - quantity
                 taken[n].append(Portion(portion.line, portion.sku, quantity))
         require_all(Counter({each.sku: wanted}), can)
+    return taken
+
+
+def take_as_asked(asked: Asked, where: Whereabouts, offered: Iterable[Portion]) -> list[Portion]:
+    """Takes what it can of the units that are `where`, and lowers `asked` by it."""
+    on_line: dict[str, list[Portion]] = {}
+    for portion in offered:
+        on_line.setdefault(portion.line, []).append(portion)
+    taken: list[Portion] = []
+    for (place, line), skus in asked.items():
+        for line_id in ([line] if line else list(on_line)) if place in (None, where) else ():
+            if found := take(skus, on_line.get(line_id, ())):
+                on_line[line_id] = without(on_line[line_id], found)
+                taken += found
     return taken
 
 

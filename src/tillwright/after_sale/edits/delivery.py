@@ -39,7 +39,7 @@ def decide(ctx: Context, tx: Tx, history: History, request: Request) -> Delivery
             raise InvalidInput("Give a delivery address.", code="address_required", field="shipping_address")
         if not method.serves(place := place_of(going_to)):
             raise not_open(method.code)
-    if history.shipping:  # until now, its goods were taxed where they were going
+    if history.has_goods:  # until now, its goods were taxed where they were going
         address.require_same_tax(ctx, tx, history, place)
     return Delivery(place, new_address, method, point)
 
@@ -50,8 +50,8 @@ def not_open(code: str) -> InvalidInput:
 
 
 def _changes_method(history: History, request: Request) -> bool:
-    """Naming the method that the order already has keeps what was paid for it."""
-    is_same_method = request.shipping_method in (None, history.shipping and history.shipping.code)
+    """Naming the method that the order already has keeps what was paid for it, unless that was credited with its goods."""
+    is_same_method = request.shipping_method in (None, history.has_goods and history.shipping and history.shipping.code)
     is_same_point = request.pickup_point in (None, history.pickup and history.pickup.code)
     return not (is_same_method and is_same_point and request.shipping_price is None)
 

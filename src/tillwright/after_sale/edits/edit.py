@@ -78,7 +78,7 @@ def _plan(ctx: Context, tx: Tx, history: History, request: Request) -> revising.
     # By line, so that the very units that this edit adds are not the ones taken.
     exact = units.unsent(LineUnits(sku=u.sku, quantity=u.quantity, line=c.line) for c in removed for u in c.units)
 
-    def plan_credit(revised: History, shipping: int) -> refund.Plan:
-        return refund.plan(ctx, tx, revised, "edit", exact, shipping=shipping, reason=request.reason)
+    def plan_credit(revised: History, shipping: int, spared: int) -> refund.Plan:
+        return refund.plan(ctx, tx, revised, "edit", exact, shipping=shipping, spared=spared, reason=request.reason)
 
     return revising.plan(ctx, tx, history, request, removed, plan_credit)

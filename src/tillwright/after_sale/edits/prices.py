@@ -38,7 +38,7 @@ def terms_for(
         for c in removed
         if history.quotes[history.lines[c.line].revision].prices_include_tax == rules.prices_include_tax
     ]
-    swapped = swaps.find(history, comparable, at_list, on_sale)
+    swapped = swaps.find(history, comparable, at_list, on_sale, swaps.reused(tx, history, on_sale))
     parts = [swaps.quote(history, swap) for swap in swapped]
     items = [_item(on_sale[sku], on_sale[sku].variant, quantity) for sku, quantity in (+at_list).items()]
     parts.append(pricing.price(replace(basket, items=tuple(items)), rules))
@@ -52,7 +52,7 @@ def terms_for(
     goods = [*_kept(history, removed), *(line for part in parts for line in part.lines)]
     if to.method:
         parts.append(_shipping(to.method, request.shipping_price, goods, on_sale, basket, rules))
-    elif history.shipping is None and any(line.requires_shipping for line in goods):
+    elif not history.has_goods and any(line.requires_shipping for line in goods):
         message = "These goods need a shipping method."
         raise InvalidInput(message, code="shipping_method_required", field="shipping_method")
     kept_worth = {line_id(edit_id, n): swap.line.id for n, swap in enumerate(swapped, 1)}

@@ -31,8 +31,8 @@ from tillwright.values.addresses import Address
 from tillwright.values.fields import MAX_LINES, MAX_TOTAL, Units
 from tillwright.values.ids import new_id
 
-# Given the order with its revision, and the shipping to credit.
-PlanCredit = Callable[[History, int], refund.Plan]
+# Given the order with its revision, the shipping to credit, and the part of the new price that no credit may lower.
+PlanCredit = Callable[[History, int, int], refund.Plan]
 
 
 class Plan(Struct, frozen=True):
@@ -64,28 +64,32 @@ def plan(
     edit_id, to = new_id("edit"), delivery.decide(ctx, tx, history, request)
     if not (request.add or removed or to.address or to.method or return_id):
         raise InvalidInput("This edit would change nothing.", code="nothing_to_change")
+    if history.is_erased and (request.add or to.address or to.method):
+        raise WrongState("This order's shopper has been erased. Place a new order.")
     terms = prices.terms_for(ctx, tx, history, edit_id, request, removed, to)
-    revision = Revision(edit_id, history.id, terms, None, return_id, bool(to.address), 0, None, request.reason, tx.now)
+    revision = Revision(edit_id, history.id, terms, return_id, bool(to.address), request.reason, tx.now)
     moved = [Amendment(history.id, "address", to.address, "", tx.now)] if to.address else []
     revised = dataclasses.replace(
         history, revisions=[*history.revisions, revision], amendments=[*history.amendments, *moved]
     )
-    credit = plan_credit(revised, history.uncredited_shipping if to.method else 0)
+    swapped = sum(revised.lines[line].total for line in terms.swaps)
+    credit = plan_credit(revised, history.uncredited_shipping if to.method else 0, terms.quote.totals.total - swapped)
     note = credit.credit.note
     after = dataclasses.replace(revised, credit_notes=[*history.credit_notes, note])
-    _check_size(ctx, after)
+    _check_size(ctx, history, after)
     stock, backorderable = _stock_needed(tx, history, revision)
     revision = replace(
         revision,
         terms=replace(terms, counted=tuple(stock), backorderable=tuple(sku for sku in stock if sku in backorderable)),
         credit_note_id=note.id if note.lines or note.worth else None,
         to_pay=after.balance.to_pay,
-        pay_by=tx.now + days if (days := _time_to_pay(tx, history, after)) else None,
     )
+    revision = lapse.with_deadline(tx, history, revision)
     needed = stock + pack.committed_elsewhere(tx, revised) - units.count(credit.canceled)
     pack.find_stock(tx, revised, needed, _source(tx, revised), unlimited=backorderable)
     added = lines_added(after, revision)
-    shown = ([(each.sku, each.quantity, each.total) for each in added], note.lines, note.amount, after.shipping)
+    goods = ([(each.sku, each.quantity, each.total) for each in added], note.lines, after.shipping)
+    shown = (goods, note.amount, revision.to_pay, credit.credit.refund)
     preview = EditPreview(
         difference=after.balance.total - history.balance.total,
         added=added,
@@ -123,22 +127,14 @@ def carry_out(order: Writer, planned: Plan) -> None:
         lapse.schedule(order.tx, revision, revision.pay_by)
 
 
-def _check_size(ctx: Context, after: History) -> None:
+def _check_size(ctx: Context, before: History, after: History) -> None:
     if len(after.lines) > 2 * MAX_LINES:
         raise InvalidInput(f"An order holds at most {2 * MAX_LINES:,} lines.", code="too_many_lines", field="add")
     if sum(quote.totals.subtotal + quote.totals.total for quote in after.quotes.values()) > 2 * MAX_TOTAL:
         raise Conflict("The total is too large.", code="amount_too_large")
-    if after.balance.total % (step := credit_notes.step_of(ctx, after)):
+    if (after.balance.total - before.balance.total) % (step := credit_notes.step_of(ctx, after)):
         message = f"This order's payments move {after.currency} only in steps of {step}."
         raise Conflict(message, code="amount_off_step", step=step)
-
-
-def _time_to_pay(tx: Tx, before: History, after: History) -> timedelta | None:
-    """An order that is awaiting a manual payment has a deadline already."""
-    if after.balance.to_pay <= before.balance.to_pay or awaiting.from_staff(before):
-        return None
-    shop = profile.current(tx)
-    return timedelta(days=shop.manual_payment_days if before.terms.payment_method == MANUAL else shop.payment_link_days)
 
 
 def _stock_needed(tx: Tx, history: History, revision: Revision) -> tuple[Counter[str], set[str]]:

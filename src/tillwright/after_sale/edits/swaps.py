@@ -1,4 +1,4 @@
-"""A unit swapped for another variant of its product, at the same list price, keeps its worth. Pure."""
+"""A unit swapped for another variant of its product, at the same list price, keeps its worth."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,6 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tillwright.catalog.shelf import Shelved
+from tillwright.inventory import reuse
+from tillwright.runtime.db import Tx
 from tillwright.orders.history import History
 from tillwright.orders.records import CreditLine
 from tillwright.orders.snapshot import Line
@@ -22,17 +24,26 @@ class Swapped(Struct, frozen=True):
     new: Shelved
 
 
+def reused(tx: Tx, history: History, on_sale: Mapping[str, Shelved]) -> set[str]:
+    """The order's SKUs that have since passed to other products."""
+    changed = (line for line in history.lines.values() if line.sku in on_sale and on_sale[line.sku].sku_reuses)
+    return {line.sku for line in changed if reuse.reused_since(tx, line.sku, history.added_at(line))}
+
+
 def find(
-    history: History, removed: Sequence[CreditLine], added: Counter[str], on_sale: Mapping[str, Shelved]
+    history: History, removed: Sequence[CreditLine], added: Counter[str], on_sale: Mapping[str, Shelved], gone: set[str]
 ) -> list[Swapped]:
     """Lowers `added` by what it finds."""
+    by_title: dict[str, list[str]] = {}
+    for sku in added:
+        by_title.setdefault(on_sale[sku].title, []).append(sku)
     found = []
     for credited in removed:
         line, before = history.lines[credited.line], credited.credited_before
         for each in credited.units:
-            left = each.quantity
-            for sku in +added:
-                if left and sku != each.sku and is_like(history, line, on_sale.get(each.sku), on_sale[sku]):
+            old, left = None if each.sku in gone else on_sale.get(each.sku), each.quantity
+            for sku in by_title.get(old.title if old else line.title, ()):
+                if left and added[sku] and sku != each.sku and is_like(history, line, old, on_sale[sku]):
                     quantity = min(left, added[sku])
                     found.append(Swapped(line, before + each.quantity - left, quantity, on_sale[sku]))
                     added[sku] -= quantity

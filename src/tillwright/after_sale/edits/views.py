@@ -60,9 +60,16 @@ class StaffEdit(Edit, frozen=True, kw_only=True):
 def lines_added(history: History, revision: Revision) -> list[AddedLine]:
     return [
         AddedLine(
-            *(line.id, line.sku, line.title, line.options, line.quantity),
-            *(line.unit_price, line.discount, line.tax, line.total),
-            revision.terms.swaps.get(line.id),
+            id=line.id,
+            sku=line.sku,
+            title=line.title,
+            options=line.options,
+            quantity=line.quantity,
+            unit_price=line.unit_price,
+            discount=line.discount,
+            tax=line.tax,
+            total=line.total,
+            swapped_for=revision.terms.swaps.get(line.id),
         )
         for line in history.lines.values()
         if line.revision == revision.id

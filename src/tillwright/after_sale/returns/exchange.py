@@ -7,7 +7,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from tillwright.after_sale import transaction
+from tillwright.after_sale import refund, transaction
 from tillwright.after_sale.edits import revising, swaps
 from tillwright.after_sale.edits.request import PricedUnitList, PricedUnits, Request
 from tillwright.after_sale.edits.views import EditPreview
@@ -101,13 +101,14 @@ def _plan(
     tracked = {sku for sku, found in shelf.look_up(tx, needed).items() if found.variant.track_inventory}
     counted = pack.counted_skus(tx, history, tracked)
     needed = Counter({sku: quantity for sku, quantity in needed.items() if sku in counted})
-    pack.find_stock(tx, history, needed, _source(tx, history, returned))
     rest = units.without(unpaid, (portion for each in replacements for portion in each.portions))
-    edit = revising.plan(
-        *(ctx, tx, history, Request(add=(*others, *add)), ()),
-        lambda revised, _: outcomes.plan(ctx, tx, revised, returned.id, rest, shipping=False),
-        returned.id,
-    )
+
+    def plan_credit(revised: History, _shipping: int, spared: int) -> refund.Plan:
+        return outcomes.plan(ctx, tx, revised, returned.id, rest, shipping=False, spared=spared)
+
+    edit = revising.plan(ctx, tx, history, Request(add=(*others, *add)), (), plan_credit, returned.id)
+    in_all = Counter({sku: needed[sku] + edit.stock[sku] * (sku not in edit.backorderable) for sku in needed})
+    pack.find_stock(tx, history, in_all, _source(tx, history, returned))
     return _Plan(replacements, needed, edit)
 
 
@@ -116,14 +117,14 @@ def _sort_out(
 ) -> tuple[list[_Replacement], list[PricedUnits]]:
     """Those that are like for like, and the goods that the others ask for."""
     on_sale = shelf.look_up(tx, {sku for swap in lines for sku in (swap.sku, swap.for_sku) if sku})
-    replacements, others = [], []
+    replacements, others, gone = [], [], swaps.reused(tx, history, on_sale)
     for swap, portions in zip(lines, units.take_named(lines, unpaid, "exchanged"), strict=True):
         new, line = swap.for_sku or swap.sku, history.lines[portions[0].line]
         if new == swap.sku:
             replacements.append(_Replacement(portions, new, history.options_of(line.id, new)))
         elif new not in on_sale or not on_sale[new].active:
             raise InvalidInput(f"There is no SKU {new!r} for sale.", code="unknown_sku", field="lines")
-        elif swaps.is_like(history, line, on_sale.get(swap.sku), on_sale[new]):
+        elif swaps.is_like(history, line, None if swap.sku in gone else on_sale.get(swap.sku), on_sale[new]):
             replacements.append(_Replacement(portions, new, on_sale[new].variant.options))
         else:
             others.append(PricedUnits(sku=new, quantity=swap.quantity))
