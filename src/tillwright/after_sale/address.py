@@ -22,16 +22,24 @@ def correct(ctx: Context, order_id: str, address: Address, *, note: Label = "") 
 
 
 def correct_as_shopper(
-    ctx: Context, order_id: str, address: Address, *, key: Label | None = None, customer_id: str | None = None
+    ctx: Context,
+    order_id: str,
+    address: Address,
+    *,
+    key: Label | None = None,
+    expected_fingerprint: Label | None = None,
+    customer_id: str | None = None,
 ) -> ShopperOrder:
     """Corrects, as its shopper, the delivery address of an order of which nothing has been packed."""
     with ctx.read() as tx:
         found = access.for_shopper(tx, order_id, customer_id, key).id
-    _correct(ctx, found, address, "", by_shopper=True)
+    _correct(ctx, found, address, "", by_shopper=True, seen=expected_fingerprint)
     return views.for_shopper(ctx, order_id, key=key, customer_id=customer_id)
 
 
-def _correct(ctx: Context, order_id: str, address: Address, note: str, *, by_shopper: bool) -> None:
+def _correct(
+    ctx: Context, order_id: str, address: Address, note: str, *, by_shopper: bool, seen: str | None = None
+) -> None:
     address = check_address(address)
     ctx = transaction.with_tax_known(ctx, order_id, lambda ctx, tx, history: check(ctx, tx, history, address))
 
@@ -40,6 +48,7 @@ def _correct(ctx: Context, order_id: str, address: Address, note: str, *, by_sho
             self_service.require_open(order.tx, order.history)
         check(ctx, order.tx, order.history, address)
         if address != order.history.shipping_address:
+            self_service.require_as_seen(order.history, seen)
             order.amend("address", note, address)
             order.event("order.address_corrected", by="shopper" if by_shopper else "staff")
 

@@ -37,7 +37,12 @@ def cancel(
 
 
 def cancel_as_shopper(
-    ctx: Context, order_id: str, *, key: Label | None = None, customer_id: str | None = None
+    ctx: Context,
+    order_id: str,
+    *,
+    key: Label | None = None,
+    expected_fingerprint: Label | None = None,
+    customer_id: str | None = None,
 ) -> ShopperOrder:
     """Cancels, as its shopper, an order of which nothing has been packed. Asking again changes nothing."""
 
@@ -45,6 +50,7 @@ def cancel_as_shopper(
         history = order.history
         if history.within("open", "packed") or not any(note.cause == "by_shopper" for note in history.credit_notes):
             self_service.require_cancelable(order.tx, history)
+            self_service.require_as_seen(history, expected_fingerprint)
             cancel_units(order, cause="by_shopper")
 
     with ctx.read() as tx:

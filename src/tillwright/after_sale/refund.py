@@ -20,7 +20,7 @@ from tillwright.fulfillment import pack, shipments
 from tillwright.fulfillment.shipments import UNSENT, Shipment
 from tillwright.orders import loading, units
 from tillwright.orders.history import History
-from tillwright.orders.records import Cause, CreditKind, CreditLine, Portion, Whereabouts
+from tillwright.orders.records import Cause, CreditKind, CreditLine, Portion
 from tillwright.orders.units import RefundedUnitList, RefundedUnits
 from tillwright.orders.writer import Writer
 from tillwright.runtime.context import Context
@@ -182,7 +182,17 @@ def plan(
     if canceled and _leaves_nothing_to_ship(history, canceled):
         shipping = history.uncredited_shipping
     credit = credit_notes.work_out(
-        ctx, tx, history, kind, found, shipping=shipping, spared=spared, amount=amount, reason=reason, cause=cause, cards=cards
+        ctx,
+        tx,
+        history,
+        kind,
+        found,
+        shipping=shipping,
+        spared=spared,
+        amount=amount,
+        reason=reason,
+        cause=cause,
+        cards=cards,
     )
     return Plan(credit, lost, unpacked, canceled)
 

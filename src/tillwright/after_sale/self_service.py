@@ -3,12 +3,23 @@
 from tillwright import profile
 from tillwright.errors import Conflict
 from tillwright.orders.history import History
-from tillwright.runtime.db import Tx
+from tillwright.runtime.db import Tx, idempotency
 
 
 def is_open(tx: Tx, history: History) -> bool:
     is_untouched = not history.within("packed") and not history.has_sent_goods
     return profile.current(tx).shoppers_change_orders and is_untouched and bool(history.within("open"))
+
+
+def fingerprint(history: History) -> str:
+    """Differs once anything has changed that a shopper weighs before canceling or redirecting the order."""
+    records = (len(history.revisions), len(history.credit_notes))
+    return idempotency.fingerprint((records, history.shipping_address, history.balance.money))
+
+
+def require_as_seen(history: History, seen: str | None) -> None:
+    if seen not in (None, fingerprint(history)):
+        raise Conflict("This order has changed since you saw it. Check it again.", code="order_changed")
 
 
 def require_open(tx: Tx, history: History) -> None:

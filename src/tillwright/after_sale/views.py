@@ -26,8 +26,8 @@ from tillwright.payments.records import Dispute, Operation, Payment
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.values.addresses import Address
-from tillwright.values.ids import is_newer
 from tillwright.values.fields import Instant, Label, Units
+from tillwright.values.ids import is_newer
 
 
 class Payout(Struct, frozen=True):
@@ -96,6 +96,7 @@ class ShopperOrder(Order, frozen=True, kw_only=True):
     pay_by: Instant | None
     edits: list[Edit]
     payment_url: str | None  # while it lacks money
+    fingerprint: str  # of what a shopper weighs before changing it
     can_change: bool  # whether its shopper may still cancel it, or correct its address
     can_cancel: bool  # the same, unless staff would have to hand money back
 
@@ -224,6 +225,7 @@ def for_shopper(
             pay_by=awaited.due_at if awaited else revision.pay_by if revision else None,
             edits=[as_edit(history, each, payment_url) for each in history.revisions],
             payment_url=payment_url,
+            fingerprint=self_service.fingerprint(history),
             can_change=self_service.is_open(tx, history),
             can_cancel=self_service.can_cancel(tx, history),
         )

@@ -111,6 +111,12 @@ class CurrentCart:
         method, point = self.delivery(items)
         return self.quote(items, method, point), point
 
+    def is_paid_by_cards(self) -> bool:
+        if not self.tenders.cards:
+            return False
+        quote, _ = self.priced(self.items(reduced=True))
+        return sum(card.amount for card in self.tenders.share_out(quote)) == quote.totals.total
+
     def quote(self, items: tuple[Item, ...], method: ShippingMethod | None, point: PickupPoint | None) -> Quote:
         shop, customer = self.shop, self.customer
         basket = Basket(

@@ -49,7 +49,9 @@ def end_unpaid_order(ctx: Context, order_id: str) -> None:
 
 def _is_being_paid(order: Writer, deadline: datetime) -> bool:
     history = order.history
-    return bool(history.in_flight or history.balance.processing or order.tx.one(_UNDECIDED, order=history.id, by=deadline))
+    return bool(
+        history.in_flight or history.balance.processing or order.tx.one(_UNDECIDED, order=history.id, by=deadline)
+    )
 
 
 def close_outdated_pages(tx: Tx, events: Sequence[Event]) -> None:

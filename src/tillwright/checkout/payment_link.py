@@ -3,22 +3,17 @@
 from msgspec.structs import replace
 
 from tillwright import profile
-from tillwright.after_sale import transaction
-from tillwright.after_sale.edits import lapse
-from tillwright.billing import awaiting
 from tillwright.checkout import limits, records, release, session, terms, timing
 from tillwright.checkout.records import Checkout, Claims, StoredCheckout
 from tillwright.errors import Conflict, InvalidInput, Unavailable
 from tillwright.orders import access, loading
 from tillwright.orders.history import History
 from tillwright.orders.snapshot import Contact
-from tillwright.orders.writer import Writer
 from tillwright.payments import registry
 from tillwright.payments.provider import Provider, SessionRequest
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.idempotency import Once
-from tillwright.runtime.outbox import tasks
 from tillwright.values.fields import IdempotencyKey, Label, Payable
 from tillwright.values.ids import unguessable_id
 from tillwright.values.money import format_money

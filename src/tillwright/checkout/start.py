@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tillwright import profile
 from tillwright.carts import lines, stored_cart
 from tillwright.carts.current import gather
 from tillwright.checkout import claim, complete, expiry, limits, records, release, session, terms, unpaid
@@ -109,7 +108,6 @@ def _try(ctx: Context, tx: Tx, attempt: _Attempt) -> _Try:
         if repeated.state in ("abandoned", "expired"):  # it may have given way to one that was then paid
             terms.check_not_ordered(cart, attempt.accepted)
         return _Try(repeated)
-    provider = ctx.providers[MANUAL] if attempt.by_staff else registry.choose(ctx, profile.current(tx), attempt.method)
     previous = records.open_for(tx, cart)
     if stale := [p for p in previous if p.ran_out(tx.now)]:
         return _Try(outdated=stale)
@@ -118,6 +116,8 @@ def _try(ctx: Context, tx: Tx, attempt: _Attempt) -> _Try:
         limits.check_cooldown(tx, recent)
 
     current = gather(ctx, tx, cart)
+    is_chosen = not (attempt.by_staff or current.is_paid_by_cards())
+    provider = registry.choose(ctx, current.shop, attempt.method) if is_chosen else ctx.providers[MANUAL]
     if attempt.may_end_holds and (expired := expiry.holding(tx, current.shortages, current.promotions.blocked)):
         return _Try(expired=expired)
     agreed, contact = terms.agree(current, provider, attempt.accepted)

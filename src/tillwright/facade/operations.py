@@ -42,7 +42,11 @@ class Jobs(Group):
             reconcile.RECHECK_TASK: reconcile.recheck,
             **notifying.HANDLERS,
         }
-        subscribed = {**notifying.subscribers(ctx), **reporting.SUBSCRIBERS, "links": link_deadlines.close_outdated_pages}
+        subscribed = {
+            **notifying.subscribers(ctx),
+            **reporting.SUBSCRIBERS,
+            "links": link_deadlines.close_outdated_pages,
+        }
         self._runner = Runner(ctx, (*schedule.JOBS, *notifying.JOBS), handlers, subscribed)
 
     def run_due(self) -> None:

@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from tillwright.customers import erased
 from tillwright.errors import NotFound
 from tillwright.invoices import register, settlement, tax_by_rate
 from tillwright.invoices.presentation import formats, templates

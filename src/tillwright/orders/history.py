@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import cast, get_args
 
 from tillwright.customers import erased
-
 from tillwright.orders.balance import Balance
 from tillwright.orders.records import Amendment, Bucket, CreditNote, Portion, State, StoredRefund, UnitChange
 from tillwright.orders.snapshot import Contact, HoldCode, Line, ReviewReason, ReviewReasons, Revision, Terms, lines_of

@@ -50,7 +50,7 @@ def not_open(code: str) -> InvalidInput:
 
 
 def _changes_method(history: History, request: Request) -> bool:
-    """Naming the method that the order already has keeps what was paid for it, unless that was credited with its goods."""
+    """Naming the order's own method keeps what was paid for it, unless that was credited with its goods."""
     is_same_method = request.shipping_method in (None, history.has_goods and history.shipping and history.shipping.code)
     is_same_point = request.pickup_point in (None, history.pickup and history.pickup.code)
     return not (is_same_method and is_same_point and request.shipping_price is None)

@@ -6,16 +6,14 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from tillwright import profile
-from tillwright.billing import awaiting
-from tillwright.payments.manual import MANUAL
-from tillwright.orders.snapshot import lines_of
-
 from tillwright.after_sale import cancel
+from tillwright.billing import awaiting
 from tillwright.orders import units
 from tillwright.orders.history import History
-from tillwright.orders.snapshot import Revision
+from tillwright.orders.snapshot import Revision, lines_of
 from tillwright.orders.units import LineUnits
 from tillwright.orders.writer import Writer
+from tillwright.payments.manual import MANUAL
 from tillwright.runtime.db import Tx
 from tillwright.runtime.outbox import tasks
 from tillwright.values.money import worth

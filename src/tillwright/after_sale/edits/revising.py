@@ -3,17 +3,16 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Callable, Sequence
-from datetime import timedelta
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tillwright import profile, shipping
+from tillwright import shipping
 from tillwright.after_sale import refund
 from tillwright.after_sale.edits import delivery, lapse, prices
 from tillwright.after_sale.edits.request import Request
 from tillwright.after_sale.edits.views import EditPreview, lines_added
-from tillwright.billing import awaiting, credit_notes
+from tillwright.billing import credit_notes
 from tillwright.catalog import shelf
 from tillwright.errors import Conflict, InvalidInput, WrongState
 from tillwright.fulfillment import pack, shipments
@@ -23,7 +22,6 @@ from tillwright.orders.history import History
 from tillwright.orders.records import Amendment, CreditLine
 from tillwright.orders.snapshot import Revision
 from tillwright.orders.writer import Writer
-from tillwright.payments.manual import MANUAL
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.db.idempotency import fingerprint

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from tillwright.catalog.shelf import Shelved
 from tillwright.inventory import reuse
-from tillwright.runtime.db import Tx
 from tillwright.orders.history import History
 from tillwright.orders.records import CreditLine
 from tillwright.orders.snapshot import Line
 from tillwright.pricing import Adjustment, Quote, QuoteLine
+from tillwright.runtime.db import Tx
 from tillwright.values.money import split, worth
 
 

@@ -155,7 +155,9 @@ def _unpaid(history: History, returned: StoredReturn, lines: LineUnitList | None
     return units.without(chosen, units.without(chosen, unpaid))
 
 
-def plan(ctx: Context, tx: Tx, history: History, return_id: str, portions: list[Portion], shipping: bool, spared: int = 0) -> Plan:
+def plan(
+    ctx: Context, tx: Tx, history: History, return_id: str, portions: list[Portion], shipping: bool, spared: int = 0
+) -> Plan:
     found, carriage = [Found(portions, "on_return", return_id)], history.uncredited_shipping if shipping else 0
     return Plan(credit_notes.work_out(ctx, tx, history, "return", found, shipping=carriage, spared=spared))
 

@@ -49,8 +49,13 @@ def _outcomes(history: History, returned: StoredReturn) -> dict[Outcome, list[Po
     unpaid = units.uncredited_on_returns(history).get(returned.id, [])
     if (note := history.credit_note(returned.refund_id)) and not note.amount:  # there was nothing left to credit
         unpaid = units.without(back, exchanged)
-    edits, canceled = {r.id for r in history.revisions if r.return_id == returned.id}, units.by_line(history.within("canceled"))
-    if any(line.revision in edits and canceled[line.id] < line.quantity for line in history.lines.values()):  # their credit went toward other goods
+    edits, canceled = (
+        {r.id for r in history.revisions if r.return_id == returned.id},
+        units.by_line(history.within("canceled")),
+    )
+    if any(
+        line.revision in edits and canceled[line.id] < line.quantity for line in history.lines.values()
+    ):  # their credit went toward other goods
         exchanged = units.merged(
             [*exchanged, *(Portion(c.line, u.sku, u.quantity) for c in (note.lines if note else ()) for u in c.units)]
         )

@@ -56,6 +56,7 @@ _STOPPED = MappingProxyType(
         "email": ("Emails are not being written", "Its emails will never be sent."),
         "webhooks": ("Webhooks are not being sent", "No webhook will be told of it."),
         "sales": ("Sales figures are not being updated", "It will be missing from the sales figures."),
+        "links": ("Outdated payment pages are not being closed", "Its order's page will stay open until it expires."),
     }
 )
 

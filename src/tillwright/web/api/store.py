@@ -57,8 +57,14 @@ ENDPOINTS = (
     Endpoint("DELETE", CHECKOUT, Checkouts.abandon, pool="provider"),
     Endpoint("POST", f"{CHECKOUT}/confirm", Checkouts.confirm, pool="provider"),
     Endpoint("GET", ORDER, Store.order, accepts=("key",)),
-    Endpoint("POST", f"{ORDER}/cancel", Store.cancel_order, pool="provider", accepts=("key",)),
-    Endpoint("POST", f"{ORDER}/address", Store.correct_address, pool="provider", accepts=("address", "key")),
+    Endpoint("POST", f"{ORDER}/cancel", Store.cancel_order, pool="provider", accepts=("key", "expected_fingerprint")),
+    Endpoint(
+        "POST",
+        f"{ORDER}/address",
+        Store.correct_address,
+        pool="provider",
+        accepts=("address", "key", "expected_fingerprint"),
+    ),
     Endpoint(
         "POST",
         f"{ORDER}/pay",

@@ -6,8 +6,6 @@ from litestar import Response
 
 from tillwright.after_sale.views import ShopperOrder
 from tillwright.errors import Conflict, InvalidInput, Refusal
-from tillwright.orders.history import History
-from tillwright.runtime.db.idempotency import fingerprint
 from tillwright.web import problems
 from tillwright.web.pages import Tone
 from tillwright.web.storefront import address_form as fields
@@ -22,7 +20,7 @@ def cancel_form(shopper: Shopper) -> Response[Any]:
     order = _order(shopper)
     if not order.can_cancel:
         return _to_order(shopper, _why_not(order), "caution")
-    news = orders.news_of(shopper, order)  # before the preview, so that the page's version is never the newer
+    news = orders.news_of(shopper, order)
     try:
         preview = shopper.shop.orders.preview_cancellation(order.id)
     except Conflict as refusal:
@@ -34,7 +32,7 @@ def cancel_form(shopper: Shopper) -> Response[Any]:
         _reference(shopper),
         news=news,
         preview=preview,
-        version=version(news.history),
+        version=order.fingerprint,
     )
 
 
@@ -44,13 +42,11 @@ def cancel(shopper: Shopper) -> Response[Any]:
     is_repeat = not history.within("open", "packed") and any(n.cause == "by_shopper" for n in history.credit_notes)
     if not is_repeat and not order.can_cancel:
         return _to_order(shopper, _why_not(order), "caution")
-    if not is_repeat and shopper.visit.text("version") != version(history):
-        return _to_order(shopper, f"{_CHANGED}, so it is not canceled. Check it again.", "caution", "/cancel")
     try:
-        order = shopper.shop.store.cancel_order(
-            _reference(shopper), key=orders.key(shopper), customer_id=shopper.customer_id
-        )
+        order = shopper.shop.store.cancel_order(_reference(shopper), **_as_seen(shopper))
     except Refusal as refusal:
+        if refusal.code == "order_changed":
+            return _to_order(shopper, f"{_CHANGED}, so it is not canceled. Check it again.", "caution", "/cancel")
         return _to_order(shopper, f"Your order is not canceled. {_in_words(refusal)}", "bad")
     is_whole = order.state == "canceled"
     return _to_order(shopper, "Your order is canceled." if is_whole else "The rest of your order is canceled.")
@@ -67,7 +63,7 @@ def address_form(shopper: Shopper) -> Response[Any]:
     shown: dict[str, Any] = {
         "form": form,
         "layout": fields.layout(form, "address", home, [home]),
-        "version": version(news.history),
+        "version": order.fingerprint,
     }
     return orders.page(shopper, "order_address.html", order, _reference(shopper), form.status, news=news, **shown)
 
@@ -77,24 +73,20 @@ def correct_address(shopper: Shopper) -> Response[Any]:
     if not (order.can_change and order.shipping_address):
         return _to_order(shopper, f"{_why_not(order)} Nothing was saved.", "caution")
     if "change_country" not in form.values and (address := fields.read(form, "address")):
-        is_stale = form.get("version") != version(orders.news_of(shopper, order).history)
-        if is_stale and address != order.shipping_address:
-            form.fault(WHOLE_FORM, f"{_CHANGED}, so the address is not saved. Check it, and save it again.", 409)
-        else:
-            try:
-                shopper.shop.store.correct_address(
-                    _reference(shopper), address, key=orders.key(shopper), customer_id=shopper.customer_id
-                )
-                return _to_order(shopper, "Your order will go to the address below.")
-            except (Conflict, InvalidInput) as refusal:
+        try:
+            shopper.shop.store.correct_address(_reference(shopper), address, **_as_seen(shopper))
+            return _to_order(shopper, "Your order will go to the address below.")
+        except (Conflict, InvalidInput) as refusal:
+            if refusal.code == "order_changed":
+                form.fault(WHOLE_FORM, f"{_CHANGED}, so the address is not saved. Check it, and save it again.", 409)
+            else:
                 form.refuse(refusal)
     return shopper.back_to(orders.address(shopper, _reference(shopper), "/address"), form)
 
 
-def version(history: History) -> str:
-    """Differs once anything has changed that a shopper weighs before canceling or redirecting the order."""
-    records = (len(history.revisions), len(history.credit_notes))
-    return fingerprint((records, history.shipping_address, history.balance.money))
+def _as_seen(shopper: Shopper) -> dict[str, Any]:
+    seen = shopper.visit.text("version")
+    return {"key": orders.key(shopper), "customer_id": shopper.customer_id, "expected_fingerprint": seen}
 
 
 def _why_not(order: ShopperOrder) -> str:

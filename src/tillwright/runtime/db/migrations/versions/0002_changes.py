@@ -163,6 +163,7 @@ def upgrade() -> None:
         sa.Column("changed_address", sa.Boolean(), nullable=False),
         sa.Column("to_pay", sa.BigInteger(), nullable=False),
         sa.Column("pay_by", MOMENT, nullable=True),
+        sa.Column("lapsing", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("created_at", MOMENT, nullable=False),
         sa.Column("total", sa.BigInteger(), nullable=False),
