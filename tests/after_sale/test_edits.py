@@ -1,6 +1,8 @@
+from contextlib import nullcontext
+
 import pytest
 
-from tests.after_sale.steps import balance, committed_at, inspected, nothing_written, operations, refused
+from tests.after_sale.steps import balance, committed_at, inspected, intent, nothing_written, operations, refused
 from tests.support.market import ADDRESS, at_once, key, units
 from tillwright.errors import Refusal
 
@@ -254,6 +256,7 @@ def test_an_exchange_that_is_not_paid_for_becomes_a_refund(market, shirts):
     market.shop.returns.exchange(inspected(market, order, S=1).id, add=units(XL=1))
     market.later(days=3)
     assert (market.order(order).state, balance(market), market.stock("XL")) == ("returned", 0, (3, 0, 0))
+    assert [each.outcome for each in market.order(order).returns[0].outcomes] == ["refunded"]
 
 
 def test_a_shopper_cancels_or_redirects_until_it_is_packed(market, paid):
@@ -291,3 +294,123 @@ def test_notes_are_for_staff(market, paid):
         orders.add_note(paid.id, " ")
     orders.remove_note(note.id)
     assert market.order(paid).notes == []
+
+
+def test_unpaid_shipping_does_not_cancel_an_addition_that_was_paid_for(market, paid, courier):
+    market.product("B", 7000)
+    market.edit(paid, add=units(B=1))
+    market.pay(market.open_link(paid))
+    market.edit(paid, shipping_method="courier")
+    market.later(days=3)
+    assert (open_units(market, paid), market.alerts()) == ([("A", 3), ("B", 1)], ["payment_overdue"])
+
+
+def test_an_unpaid_addition_lapses_on_its_first_deadline_though_its_size_was_changed(market, paid, shirts):
+    market.product("B", 7000)
+    market.edit(paid, add=units(B=1))
+    market.pay(market.open_link(paid))
+    market.edit(paid, add=units(S=1))
+    market.later(days=2)
+    market.edit(paid, remove=units(S=1), add=units(M=1))
+    market.later(days=1)
+    assert (open_units(market, paid), market.order(paid).state) == ([("A", 3), ("B", 1)], "paid")
+
+
+def test_an_addition_made_after_goods_went_on_trust_lapses(market, paid):
+    market.edit(paid, add=units(A=1))
+    market.shop.shipments.dispatch(market.shop.shipments.create(paid.id).id, allow_unpaid=True)
+    market.edit(paid, add=units(A=5))
+    market.later(days=3)
+    assert (market.stock("A"), market.order(paid).money.to_pay) == ((6, 0, 0), 1000)
+
+
+def test_shipping_that_was_credited_with_its_goods_is_charged_when_more_are_added(market, courier):
+    market.product("PDF", 900, requires_shipping=False)
+    market.product("A", 1000)
+    order, asked = (
+        market.buy({"PDF": 1}),
+        {"add": units(A=1), "shipping_method": "courier", "shipping_address": ADDRESS},
+    )
+    assert market.edit(order, **asked).to_pay == 1500
+    market.later(days=3)
+    assert (market.order(order).money.total, market.edit(order, **asked).to_pay) == (900, 1500)
+
+
+def test_goods_already_refunded_at_the_provider_do_not_pay_for_others(market, paid):
+    market.product("B", 2500)
+    market.shop.orders.capture(paid.id)
+    market.sandbox.dashboard.refund(intent(paid))
+    market.later(minutes=6)
+    assert market.edit(paid, remove=units(A=3), add=units(B=1)).to_pay == 2500
+
+
+def test_a_held_refund_that_pays_for_an_addition_is_not_shown_as_paid_out(market, paid):
+    market.shop.orders.capture(paid.id)
+    market.sandbox.dashboard.dispute(intent(paid))
+    market.later(minutes=6)
+    refund = market.shop.orders.cancel(paid.id, lines=units(A=1))
+    assert (refund.held, market.edit(paid, add=units(A=1)).to_pay) == (True, 0)
+    after = market.shop.refunds.get(refund.id)
+    assert (after.credited, after.paid_out, after.held) == (1000, 0, False)
+
+
+def test_a_preview_is_stale_once_it_would_ask_the_shopper_for_money(market, paid):
+    market.edit(paid, remove=units(A=1))
+    seen = market.shop.orders.preview_edit(paid.id, add=units(A=1))
+    market.shop.orders.capture(paid.id)
+    with refused("edit_changed"):
+        market.edit(paid, add=units(A=1), expected_fingerprint=seen.fingerprint)
+
+
+def test_an_addition_that_no_provider_could_charge_is_refused(market):
+    market.shop.shipping_methods.update("post", {"prices": {"KWD": 0}})
+    market.product("A", {"KWD": 1237})
+    order = market.buy({"A": 10}, currency="KWD")
+    market.shop.orders.cancel(order.id, lines=units(A=1))
+    with nothing_written(market.shop), refused("amount_off_step"):
+        market.edit(order, add=units(A=1))
+    assert market.edit(order, add=units(A=10)).difference == 12370
+
+
+def test_an_erased_shopper_is_given_neither_goods_nor_store_credit(market, sent):
+    market.shop.shipments.deliver(sent.shipments[0].id)
+    market.shop.privacy.erase("shopper@example.com")
+    with nothing_written(market.shop):
+        with refused("wrong_state"):
+            market.edit(sent, add=units(A=1))
+        with refused("wrong_state"):
+            market.refund(sent, amount=500, to="store_credit")
+
+
+@pytest.mark.parametrize(("in_the_north", "is_enough"), [(0, False), (1, True)])
+def test_a_replacement_and_an_addition_of_one_sku_share_its_stock(market, north, in_the_north, is_enough):
+    market.product("A", 1000, stock={"main": 2, "north": in_the_north})
+    order = market.buy({"A": 1})
+    market.ship(order)
+    returned = inspected(market, order, "damaged", A=1)
+    for step in (market.shop.returns.preview_exchange, market.shop.returns.exchange):
+        with nullcontext() if is_enough else refused("out_of_stock"):
+            step(returned.id, lines=units(A=1), add=units(A=1))
+    assert market.stock("A")[2] == 2 * is_enough
+
+
+def test_a_sku_that_has_passed_to_another_product_is_no_even_exchange_for_its_variants(market):
+    mug = market.product("X", 1000, title="Mug")
+    order = market.buy({"X": 1})
+    market.ship(order)
+    market.shop.products.delete(mug.id)
+    sofas = [{"sku": sku, "prices": {"GBP": 90000}, "stock": {"main": 2}} for sku in ("X", "Y")]
+    market.shop.products.create({"title": "Sofa", "variants": sofas})
+    returned = inspected(market, order, "damaged", X=1)
+    assert market.shop.returns.preview_exchange(returned.id, lines=[{"sku": "X", "for_sku": "Y"}]).difference == 89000
+
+
+def test_a_shopper_acting_on_an_outdated_view_is_refused(market, paid):
+    store = market.shop.store
+    seen = {"expected_fingerprint": store.order(paid.id).fingerprint}
+    market.edit(paid, remove=units(A=1))
+    with nothing_written(market.shop):
+        with refused("order_changed"):
+            store.cancel_order(paid.id, **seen)
+        with refused("order_changed"):
+            store.correct_address(paid.id, ELSEWHERE, **seen)

@@ -240,3 +240,95 @@ def test_a_refund_at_the_provider_freezes_the_cards_it_paid_for(market, bought):
     market.sandbox.dashboard.refund(intent(bought))
     market.later(minutes=6)
     assert ([card.state for card in cards_of(market)], market.alerts()) == (["frozen"] * 2, ["payment_mismatch"])
+
+
+def test_goodwill_and_a_cancellation_together_leave_a_bought_card_paid_for(market):
+    market.product("CARD", 5000, stock={}, gift_card=True)
+    market.product("A", 1000)
+    order = market.buy({"CARD": 1, "A": 1})
+    market.refund(order, amount=300)
+    market.shop.store.cancel_order(order.id)
+    assert (balance(market), [card.state for card in cards_of(market)]) == (5000, ["active"])
+
+
+def test_canceling_the_goods_cannot_leave_a_card_to_buy_a_card(market, issue):
+    market.product("CARD", 5000, stock={}, gift_card=True)
+    market.product("A", 5000)
+    card = issue(5000)
+    order = market.pay(market.start(cart_with(market, {"CARD": 1, "A": 1}, card), payment_method="manual"))
+    with nothing_written(market.shop), refused("not_for_gift_cards"):
+        market.shop.orders.cancel(order.id, lines=units(A=1))
+    market.shop.orders.cancel(order.id)
+    assert [each.balance for each in cards_of(market)] == [5000]
+
+
+def test_a_named_card_must_be_among_those_refunded(market, bought):
+    with nothing_written(market.shop), refused("invalid_input"):
+        market.refund(bought, lines=units(CARD=1), gift_cards=[card.id for card in cards_of(market)])
+
+
+def test_a_card_is_not_refunded_while_a_checkout_holds_it(market, bought):
+    market.product("A", 9000)
+    card = market.shop.gift_cards.replace_code(cards_of(market)[0].id)
+    page = market.start(cart_with(market, {"A": 1}, card))
+    with nothing_written(market.shop), refused("gift_card_in_use"):
+        market.refund(bought, lines=units(CARD=2))
+    market.shop.checkout.abandon(page.id)
+    assert market.refund(bought, lines=units(CARD=2)).paid_out == 10000
+
+
+def test_beside_a_provider_that_moves_tens_a_card_pays_in_tens(market, issue):
+    market.shop.shipping_methods.update("post", {"prices": {"KWD": 0}})
+    market.product("A", {"KWD": 5000})
+    card = issue(1005, currency="KWD")
+    order = market.pay(market.start(cart_with(market, {"A": 1}, card, currency="KWD")))
+    market.ship(order)
+    assert (left_on(market, card), market.refund(order, amount=2000).state) == (5, "succeeded")
+
+
+def test_a_card_can_pay_in_a_shop_with_no_other_way_to(market, issue):
+    market.product("A", 1000)
+    market.shop.profile.update({"manual_payment": False})
+    assert market.start(cart_with(market, {"A": 1}, issue(1000)), payment_method="manual").state == "completed"
+
+
+def test_a_second_payment_goes_back_the_way_it_came_even_when_reissued(market, issue):
+    market.product("A", 2000)
+    order = market.pay(market.start(cart_with(market, {"A": 1}, issue(1000)), payment_method="manual"))
+    page = market.open_link(order)
+    market.shop.orders.mark_paid(order.id)
+    market.pay(page, "delayed")
+    market.later(minutes=6)
+    given_back = market.order(order).operations[-1]
+    market.sandbox.dashboard.fail_refund(given_back.reference)
+    market.later(minutes=6)
+    assert [to.method for to in market.shop.refunds.reissue(given_back.refund_id).paid_to] == ["stripe"]
+
+
+def test_signing_in_keeps_ones_own_cards_and_not_a_strangers_gift(market, issue):
+    shop, account = market.shop, {"email": "shopper@example.com", "password": "a long password"}
+    market.product("A", 5000)
+    market.product("CARD", 5000, stock={}, gift_card=True)
+    owner = {"customer_id": shop.accounts.register(**account).customer.id}
+    own = cart_with(market, {"A": 1}, issue(1000), **owner)
+    shop.accounts.sign_in(**account, cart_id=cart_with(market, {"A": 1}, issue(2000)).id)
+    assert shop.carts.get(own.id, **owner).to_pay == 2000
+    strangers = cart_with(market, {"A": 1}, issue(500), email="stranger@example.com")
+    shop.carts.add_line(strangers.id, "CARD", gift={"email": "friend@example.com"})
+    shop.accounts.sign_in(**account, cart_id=strangers.id)
+    merged = shop.carts.get(own.id, **owner)
+    assert (len(merged.gift_cards), [line.gifts for line in merged.lines]) == (2, [(), ()])
+
+
+def test_a_draft_that_staff_change_drops_the_card_put_toward_it_and_is_sold_only_whole(market, issue):
+    shop, card = market.shop, issue(5000)
+    market.product("A", 1000, stock=1)
+    market.product("B", 2000)
+    delivery = {"email": "one@example.com", "shipping_address": ADDRESS, "shipping_method": "post"}
+    draft = shop.drafts.create({"lines": units(A=1), **delivery})
+    shop.carts.apply_gift_card(draft.id, card.code)
+    draft = shop.drafts.update(draft.id, {"lines": units(A=1, B=1), "discount": {"amount": 2000}})
+    assert draft.gift_cards == []
+    market.buy({"A": 1})
+    with refused("out_of_stock"):
+        market.start(draft, if_short="ship_available")

@@ -120,3 +120,44 @@ def test_a_debit_by_link_that_fails_leaves_the_rest_of_the_order_standing(market
     assert (market.order(order).money.to_pay, market.alerts()) == (1000, ["authorization_lost"])
     market.later(days=3)
     assert (market.order(order).state, market.stock("A")[2], market.alerts()) == ("paid", 1, [])
+
+
+def test_a_link_paid_in_time_during_an_outage_does_not_lapse(market, owing):
+    market.later(days=2, hours=20)
+    market.sandbox.pay(market.open_link(owing).payment_url)
+    market.sandbox.faults.next("*", "500", times=1000)
+    market.later(hours=3)
+    market.later(hours=2)
+    market.sandbox.faults.clear()
+    market.later(hours=1)
+    assert (market.order(owing).money.total, market.order(owing).state) == (4000, "paid")
+
+
+@pytest.mark.parametrize("method", ["4242424242424242", "delayed"])
+def test_an_unpaid_order_is_not_canceled_while_its_link_is_being_paid(market, method):
+    market.product("A", 1000)
+    order = market.buy({"A": 1}, payment_method="manual")
+    market.later(days=13, hours=23, minutes=50)
+    page = market.open_link(order)
+    market.later(minutes=15)
+    market.pay(page, method)
+    market.later(minutes=20)
+    assert market.order(order).state == "paid"
+
+
+def test_the_page_of_an_order_that_is_canceled_is_closed(market, owing):
+    page = market.open_link(owing)
+    market.shop.store.cancel_order(owing.id)
+    market.later(seconds=30)
+    market.later(seconds=30)
+    assert market.shop.checkout.get(page.id).state == "abandoned"
+
+
+def test_goods_go_on_trust_for_what_is_lacking_now(market):
+    market.product("A", 1000)
+    order = market.buy({"A": 1}, payment_method="manual")
+    page = market.open_link(order)
+    market.edit(order, add=units(A=2))
+    market.pay(page)
+    parcel = market.shop.shipments.dispatch(market.shop.shipments.create(order.id).id, allow_unpaid=True)
+    assert (parcel.state, balance(market), market.order(order).money.to_pay) == ("dispatched", 1000, 2000)

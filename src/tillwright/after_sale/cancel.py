@@ -9,7 +9,7 @@ from tillwright.errors import InvalidInput, WrongState
 from tillwright.orders import access, loading
 from tillwright.orders.history import History
 from tillwright.orders.records import Cause
-from tillwright.orders.units import LineUnitList, LineUnits, unsent
+from tillwright.orders.units import LineUnitList, LineUnits, as_given, unsent
 from tillwright.orders.writer import Writer
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
@@ -28,7 +28,7 @@ def cancel(
     """Cancels some units, or everything undispatched. Stock goes back, and so does captured money."""
 
     def act(order: Writer) -> str:
-        once = Once(f"cancellations:{order.history.id}", idempotency_key, (lines, reason))
+        once = Once(f"cancellations:{order.history.id}", idempotency_key, (as_given(lines), reason))
         if (refund_id := once.recall(order.tx)) is None:
             once.remember(order.tx, refund_id := cancel_units(order, lines, reason=reason))
         return refund_id

@@ -94,7 +94,7 @@ def create(
     """
 
     def act(order: Writer) -> str:
-        request = (lines, shipping, amount, reason, *filter(None, (to, payment_id, gift_cards)))
+        request = (units.as_given(lines), shipping, amount, reason, *filter(None, (to, payment_id, gift_cards)))
         once = Once(f"refunds:{order.history.id}", idempotency_key, request)
         if (refund_id := once.recall(order.tx)) is None:
             operations.require_none_in_flight(order.history)

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated
 
+from msgspec.structs import astuple
+
 from tillwright.errors import Conflict, InvalidInput
 from tillwright.orders.history import History
 from tillwright.orders.records import CreditedUnits, Portion, Whereabouts
@@ -21,6 +23,13 @@ class RefundedUnits(LineUnits, frozen=True, kw_only=True):
 Asked = dict[tuple[Whereabouts | None, str | None], Counter[str]]  # by where and on which line, if that is said
 LineUnitList = Annotated[tuple[LineUnits, ...], Limits(max_length=MAX_LINES)]
 RefundedUnitList = Annotated[tuple[RefundedUnits, ...], Limits(max_length=MAX_LINES)]
+
+
+def as_given(lines: Iterable[LineUnits] | None) -> list[Units] | None:
+    """For an idempotency key's digest, which what was left out must not alter: keys outlive an upgrade."""
+    if lines is None:
+        return None
+    return [each if any(astuple(each)[2:]) else Units(each.sku, each.quantity) for each in lines]
 
 
 def unsent(lines: Iterable[LineUnits]) -> list[RefundedUnits]:

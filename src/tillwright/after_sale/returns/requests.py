@@ -57,7 +57,7 @@ def request_as_shopper(
 
 def _request(ctx: Context, order_id: str, lines: UnitList, reason: str, key: str | None, by: Requester) -> Return:
     def act(order: Writer) -> str:
-        once = Once(f"returns:{order.history.id}", key, (lines, reason))
+        once = Once(f"returns:{order.history.id}", key, (units.as_given(lines), reason))
         if not (return_id := once.recall(order.tx)):
             if by == "shopper":
                 _check_shoppers_request(order.tx, order.history, lines)
