@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, chain
+from itertools import chain
 
 from tillwright.audit.faults import Breach, differences
 from tillwright.audit.figures import Figures, by_sku, price_changes, worth_of
@@ -87,7 +87,25 @@ def _amounts(history: History, own: Figures, step: int | None) -> Iterator[str]:
     due = sum(note.shipping + note.goodwill + sum(line.amount for line in note.lines) for note in notes)
     # They fall short only by the odd units that a provider cannot move, or when there is no money left to draw on.
     is_spent = 0 < own.captured.total() <= sum(refund.amount for refund in history.refunds)
-    costs = accumulate(price_changes(history).values(), initial=history.terms.quote.totals.total)
-    is_capped = min(costs) <= 0 or is_spent or history.disputes
+    is_capped = _reached_its_floor(history) or is_spent or history.disputes
     if given > due or (step and due - given >= step and not is_capped):
         yield f"Its credit notes come to {given}, but what they are for is worth {due}."
+
+
+def _reached_its_floor(history: History) -> bool:
+    """Whether a credit note left nothing but standing gift cards, and what its own edit added at a new price."""
+    on_cards = {line.id: line.total for line in history.lines.values() if line.gift_card}
+    added = {
+        revision.credit_note_id: revision.terms.quote.totals.total
+        - sum(history.lines[line].total for line in revision.terms.swaps)
+        for revision in history.revisions
+    }
+    cost, standing = history.terms.quote.totals.total, sum(on_cards.values())
+    notes = {note.id: note for note in history.credit_notes}
+    for record, change in price_changes(history).items():
+        cost += change
+        if note := notes.get(record):
+            standing -= sum(line.amount for line in note.lines if line.line in on_cards)
+            if cost <= standing + added.get(record, 0):
+                return True
+    return False

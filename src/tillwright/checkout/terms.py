@@ -69,10 +69,9 @@ def _check_accepted(current: CurrentCart, offer: OfferedQuote, accepted: Accepte
     shortages, total = offer.shortages, offer.totals.total
     if accepted.currency not in (None, offer.currency):  # changed in another tab, so the same number means another sum
         raise PriceChanged(f"Prices are now in {offer.currency}. Check the total again.", quote=offer)
-    if_short = "fail" if current.cart.contents.draft else accepted.if_short  # its discount was given for the whole
     # Losing a line can lose a discount, so the reduced total may be the higher one.
-    if shortages and (if_short != "ship_available" or not offer.lines or total > accepted.total):
-        shown = offer if offer.lines and if_short != "fail" else None
+    if shortages and (accepted.if_short != "ship_available" or not offer.lines or total > accepted.total):
+        shown = offer if offer.lines and accepted.if_short != "fail" else None
         raise OutOfStock("Some of the cart is not available.", shortages=shortages, quote=shown)
     if accepted.fingerprint is not None and not _was_seen(current, offer, accepted.fingerprint):
         changed = offers.differences(accepted.fingerprint, offer.fingerprint)

@@ -25,7 +25,7 @@ LineUnitList = Annotated[tuple[LineUnits, ...], Limits(max_length=MAX_LINES)]
 RefundedUnitList = Annotated[tuple[RefundedUnits, ...], Limits(max_length=MAX_LINES)]
 
 
-def as_given(lines: Iterable[LineUnits] | None) -> list[Units] | None:
+def as_given(lines: Iterable[Units] | None) -> list[Units] | None:
     """For an idempotency key's digest, which what was left out must not alter: keys outlive an upgrade."""
     if lines is None:
         return None
