@@ -1,10 +1,12 @@
 """Rare orders of events that the simulation came upon."""
 
 from functools import partial
+from unittest import mock
 
 import pytest
 
 from tests.support.market import at_once, units
+from tillwright.payments.stripe import adapter
 
 
 @pytest.fixture
@@ -69,3 +71,18 @@ def test_racing_edits_take_no_more_than_the_whole_shop_has_while_one_location_is
     outcomes = at_once(partial(market.edit, order, add=units(JUG=1)) for order in orders)
     assert [getattr(outcome, "code", None) for outcome in outcomes].count("out_of_stock") == 7
     assert market.stock("JUG") == (8, 0, 8)
+
+
+def test_a_refund_at_the_provider_that_took_the_place_of_ours_is_all_that_is_owed_when_it_fails(market, order):
+    market.ship(order)
+    market.edit(order, add=units(A=1))
+    intent = market.pay(market.open_link(order)).payments[1].reference
+    with mock.patch.object(adapter, "RETRY_WAITS", ()):
+        market.sandbox.faults.next("POST */refunds", "unreachable", times=9)
+        market.refund(order, amount=1500)
+        theirs = market.sandbox.dashboard.refund(intent)
+        assert hear(market, order).money.total == 2000
+    market.sandbox.dashboard.fail_refund(theirs["id"])
+    market.sandbox.faults.clear()
+    after = hear(market, order)
+    assert (after.money.refunded, after.money.owed_back, after.refunds[-1].state) == (1000, 1000, "failed")

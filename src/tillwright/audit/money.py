@@ -98,10 +98,12 @@ def _payouts(history: History, own: Figures) -> Iterator[str]:
     failed = {operation.refund_id for operation in history.operations if operation.state == "failed"}
     # A dispute holds payouts back, and they are made one at a time.
     must_wait = history.disputes or any(operation.state == "unknown" for operation in history.operations)
-    for refund in history.refunds:
+    for n, refund in enumerate(history.refunds, 1):
+        # A later one, made at the provider, can have taken the place of its rest and then have failed.
+        is_owed = own.owed_back and own.excess > sum(r.amount - own.paid_out[r.id] for r in history.refunds[n:])
         if (paid := own.paid_out[refund.id]) > refund.amount:
             yield f"Refund {refund.id} is for {refund.amount}, but is paid out more than once: {paid} in all."
-        elif paid < refund.amount and own.owed_back and not must_wait and refund.id not in failed:
+        elif paid < refund.amount and is_owed and not must_wait and refund.id not in failed:
             yield f"Refund {refund.id} should pay out {refund.amount}, but its operations come to {paid}."
     for operation in history.operations:
         if operation.kind == "refund" and all(refund.id != operation.refund_id for refund in history.refunds):
