@@ -22,7 +22,7 @@ def issue_card(world):
     asked = {"amount": amount, "currency": world.pick(CURRENCIES), "expires_at": expires_at}
     card = perhaps_twice(world, world.shop.gift_cards.create, asked)
     world.given[card.id] += amount
-    world.card_codes.append((card.code, card.currency))
+    world.cards.append(card)
 
 
 def give_credit(world):
@@ -46,7 +46,7 @@ def switch_card(world, card):
 @on_a_card
 def replace_code(world, card):
     """Which is also how shoppers here come by the codes of cards that were sold, or emailed as store credit."""
-    world.card_codes.append((world.shop.gift_cards.replace_code(card.id).code, card.currency))
+    world.cards.append(world.shop.gift_cards.replace_code(card.id))
 
 
 @on_a_cart
@@ -57,7 +57,7 @@ def enter_card(world, cart_id, customer_id):
         return carts.remove_gift_card(cart_id, world.pick(cart.gift_cards).id, customer_id=customer_id)
     if customer_id and world.chance(0.6):
         return carts.update(cart_id, {"use_store_credit": True}, customer_id=customer_id)
-    code = world.pick(code for code, currency in world.card_codes if currency == cart.currency or world.chance(0.1))
+    code = world.pick(card.code for card in world.cards if card.currency == cart.currency or world.chance(0.1))
     return bool(code) and carts.apply_gift_card(cart_id, code, customer_id=customer_id)
 
 

@@ -133,6 +133,7 @@ def met_with(order):
         ("orders paid by link", any(payment.by_link for payment in order.payments)),
         ("orders with a custom line", any(line.sku.startswith("custom~") for line in order.lines)),
         ("orders paid in part by gift card", 0 < on_cards < order.totals.total),
+        ("orders whose gift card fell short", sum(p.amount for p in order.payments if p.card_id) < on_cards),
         ("orders paid wholly by gift card", 0 < on_cards == order.totals.total),
         ("orders with a sold card voided", any(u.card_id for r in order.refunds for c in r.lines for u in c.units)),
         ("orders with several payments", len(order.payments) > 1),

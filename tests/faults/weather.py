@@ -96,6 +96,10 @@ def time_passes(world):
             for sku in world.random.sample(COUNTED, 5):  # and for their stock to go elsewhere
                 for location in LOCATIONS:
                     world.shop.skus.adjust_stock(sku, location=location, on_hand=0)
+            for card in (world.shop.gift_cards.get(each.id) for each in world.cards):  # and their cards' money
+                if spent := world.pick([card.balance, card.balance // 2]):
+                    world.shop.gift_cards.adjust(card.id, amount=-spent, reason="Paid out")
+                    world.given[card.id] -= spent
         if not world.outage:
             usual_faults(world)
 

@@ -61,7 +61,8 @@ class World:
         self.shop = Shop(replace(ctx, clock=lambda: self.stripe_clock() + self.skew, providers=providers))
         self.carts, self.checkouts, self.intents = deque(maxlen=8), deque(maxlen=6), deque(maxlen=8)
         self.accepted = {}  # checkout id: what its shopper was asked to pay
-        self.given, self.card_codes = Counter(), deque(maxlen=6)  # the first is what staff put on each card
+        self.cards = deque(maxlen=6)  # gift cards, each with a code
+        self.given = Counter()  # card id: what staff put on it
         self.paid = set()  # checkout ids
         self.done, self.refused = Counter(), Counter()
         self.outage = 0  # operations until the providers are back
