@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.market import at_once, units
 from tillwright.payments.stripe import adapter
+from tillwright.sandbox.errors import SandboxError
 
 
 @pytest.fixture
@@ -86,3 +87,16 @@ def test_a_refund_at_the_provider_that_took_the_place_of_ours_is_all_that_is_owe
     market.sandbox.faults.clear()
     after = hear(market, order)
     assert (after.money.refunded, after.money.owed_back, after.refunds[-1].state) == (1000, 1000, "failed")
+
+
+def test_paypals_stand_in_lets_nobody_dispute_a_capture_that_has_taken_nothing(market):
+    market.shop.profile.update({"paypal": True})
+    market.product("A", 1000)
+    reference = market.buy({"A": 1}, card="capture_fail", payment_method="paypal").payments[0].reference
+    dashboard = market.sandbox.paypal.dashboard
+    dashboard.capture(reference)
+    for _ in ("pending", "declined"):
+        with pytest.raises(SandboxError, match="INVALID_TRANSACTION_STATE"):
+            dashboard.dispute(reference)
+        market.later(minutes=5)
+    assert dashboard.balance("GBP") == 0

@@ -11,6 +11,8 @@ _LOST, _WON = "RESOLVED_BUYER_FAVOUR", "RESOLVED_SELLER_FAVOUR"
 
 
 def create(ledger: Ledger, capture: Record, amount: int | None = None, *, inquiry: bool = False) -> Record:
+    if capture["status"] in ("PENDING", "DECLINED"):  # no money has been taken
+        raise PayPalError("INVALID_TRANSACTION_STATE")
     _check_amount(amount, capture)
     stage, reason = ("INQUIRY", "MERCHANDISE_OR_SERVICE_NOT_RECEIVED") if inquiry else ("CHARGEBACK", "UNAUTHORISED")
     facts = {"amount": amount or capture["amount"], "stage": stage, "reason": reason}
