@@ -61,6 +61,13 @@ RATE = {"name": "@", "percent": "5", "tax_class": "standard", "priority": 1, **A
 WEBHOOK = {"url": "https://example.com/hook", "events": ["order.placed"], "description": "D", "active": False}
 PROFILE = {"name": "S", "locale": "en_GB", "address": FULL_ADDRESS, "email": "a@example.com", "tagline": "T"}
 CARD = {"amount": 500, "currency": "GBP", "expires_at": WHEN, "note": "N"}
+DRAFT = {
+    "email": "a@example.com",
+    "lines": [{"sku": "A", "quantity": 1, "unit_price": 5}, {"title": "T", "unit_price": 5, "tax_class": "standard"}],
+    "discount": {"percent": "5", "label": "L"},
+    "shipping_address": FULL_ADDRESS,
+    "note": "N",
+}
 FOUND = [{"sku": "A", "quantity": 1, "outcome": "restock"}]
 
 
@@ -138,6 +145,17 @@ CASES = {
     ),
     "returns.inspect": (lambda m: [received(m, shipped(m), A=1).id], {"lines": FOUND}),
     "returns.exchange": (lambda m: [inspected(m, shipped(m), A=1).id], {"lines": [{"sku": "A", "for_sku": "A"}]}),
+    "orders.edit": (
+        unpaid,
+        {"add": [{"sku": "A", "unit_price": 5}], "remove": units(A=1), "shipping_address": FULL_ADDRESS, "reason": "R"}
+        | {"idempotency_key": key()},
+    ),
+    "carts.add_line": (
+        lambda m: [m.shop.carts.create().id, m.product(fresh("@"), 900, stock={}, gift_card=True).variants[0].sku],
+        {"gift": {"email": "a@example.com", "name": "N", "message": "M"}},
+    ),
+    "drafts.create": (nothing, {"draft": DRAFT}),
+    "drafts.update": (made("drafts", lambda: DRAFT), {"changes": DRAFT}),
     "refunds.create": (lambda m: [shipped(m).id], {"lines": units(A=1), "reason": "R", "idempotency_key": key()}),
 }
 # Tidying empties some of these, and makes others longer.

@@ -77,7 +77,11 @@ def test_the_records_inside_a_shoppers_request_have_only_these_fields(http):
         for body in bodies
         for record in records_in(document, fields_of(document, body))
     }
-    assert inner == {"sku quantity", "name line1 line2 city region postal_code country phone company"}
+    assert inner == {
+        "sku quantity",
+        "email name message",
+        "name line1 line2 city region postal_code country phone company",
+    }
 
 
 def fields_of(document, reference):

@@ -45,7 +45,8 @@ def test_a_hold_is_refused_whole_but_one_already_made_can_be_spent(shop, issue):
     write(shop, (second.id, "release", 700, "chk_1"), (second.id, "spend", -700, "op_1"))
     entries = [(e.kind, e.amount, e.balance) for e in shop.gift_cards.ledger(second.id).items[::-1]]
     assert entries == [("issue", 5000, 5000), ("hold", -700, 4300), ("release", 700, 5000), ("spend", -700, 4300)]
-    assert [fault.message for fault in shop.audit.run().faults] == ["Entry 5 is a spend for no order."]
+    spend = shop.gift_cards.ledger(second.id).items[0].id
+    assert [fault.message for fault in shop.audit.run().faults] == [f"Entry {spend} is a spend for no order."]
 
 
 def test_a_refund_leaves_ninety_days_to_spend_it(shop, clock, issue):

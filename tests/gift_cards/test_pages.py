@@ -54,7 +54,7 @@ def test_a_product_is_made_a_gift_card(shop, owner, visitor):
     fields = {"title": "Card", "sku": "CARD", "prices.GBP": "25", "gift_card": "on"}
     owner.open("/admin/products/new").press("Add product", fields)
     visitor.open("/products/card")
-    assert "Sent by email" in visitor.text and "tax" not in visitor.text
+    assert "We email the card" in visitor.text and "tax" not in visitor.text
 
 
 def test_store_credit_is_given_by_staff_and_seen_only_by_its_customer(shop, owner, visitor, http):

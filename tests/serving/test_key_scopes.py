@@ -18,7 +18,7 @@ def open_to(http, key, calls):
 
 
 def test_a_read_key_sees_what_read_only_staff_see(http, shop, calls):
-    reads = {(method, path) for method, path in calls if method == "GET" or path.endswith("/preview")}
+    reads = {(method, path) for method, path in calls if method == "GET" or path.endswith(("/preview", "/find"))}
     closed = {(method, path) for method, path in reads if CLOSED_TO_READERS.match(path)}
     assert {("GET", "/api/admin/exports/{kind}"), ("GET", "/api/admin/promotions/{promotion_id}/codes")} < closed
     assert open_to(http, shop.keys.create("Reports", scope="read"), calls) == reads - closed

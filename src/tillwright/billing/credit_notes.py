@@ -116,7 +116,7 @@ def _lines(tx: Tx, history: History, found: Iterable[Found], cards: Collection[s
             amount = sum(each.voided for each in which_ones)
         lines.append(CreditLine(line_id, line.sku, quantity, amount, tax, before[line_id], tuple(which_ones)))
     for card_id in set(cards) - {each.card_id for line in lines for each in line.units}:
-        raise InvalidInput(f"{card_id!r} is not among the gift cards that these lines refund.", field="gift_cards")
+        raise InvalidInput(f"{card_id!r} is not a gift card of these lines that is left to refund.", field="gift_cards")
     return tuple(lines)
 
 
