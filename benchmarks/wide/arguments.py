@@ -46,8 +46,10 @@ _SHOPPING: Arguments = {
     "Store.collections": _nothing,
     "Store.order": lambda s: given(s.an_order),
     "Store.request_return": lambda s: given(*s.sent_order()),
-    "Store.cancel_order": lambda s: given(s.buyer.order()),
-    "Store.correct_address": lambda s: given(s.a_waiting_order, catalog.ADDRESS._asdict() | {"name": new_key()}),
+    "Store.cancel_order": lambda s: given(order := s.buyer.order(), key=s.order_key(order)),
+    "Store.correct_address": lambda s: given(
+        s.a_waiting_order, catalog.ADDRESS._asdict() | {"name": new_key()}, key=s.order_key(s.a_waiting_order)
+    ),
     "Carts.create": lambda s: given(lines=s.buyer.lines()),
     "Carts.get": lambda s: given(s.a_cart),
     "Carts.update": lambda s: given(s.buyer.cart().id, {"email": s.email()}),

@@ -29,9 +29,12 @@ _ADDRESSES: dict[str, Callable[[Stage], tuple[object, ...]]] = {
     "/account/verify?token={}": lambda s: (s.emailed_token(s.a_customer.id, "verify"),),
     "/orders/{}": lambda s: (s.an_order,),
     "/orders/{}/pay": lambda s: (s.buyer.order(card=None),),
-    "/drafts/{}": lambda s: (s.draft().id,),
+    "/drafts/{}": lambda s: (s.draft().payment_url.rpartition("/")[2],),
     "/orders/{}/return": lambda s: (s.an_order,),
-    **{f"/orders/{{}}/{page}": lambda s: (s.a_waiting_order,) for page in ("cancel", "address")},
+    **{
+        f"/orders/{{}}/{page}?key={{}}": lambda s: (s.a_waiting_order, s.order_key(s.a_waiting_order))
+        for page in ("cancel", "address")
+    },
     "/orders/{}/documents/{}": lambda s: (s.an_order, s.a_document),
     "/admin?days=30": lambda s: (),
     "/admin?days=90": lambda s: (),

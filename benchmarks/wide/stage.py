@@ -24,7 +24,7 @@ from tillwright.cli.local_stripe import sandbox_for
 from tillwright.customers import tokens
 from tillwright.demo.trading import TEST_CARD
 from tillwright.notifications import deliveries
-from tillwright.orders import loading
+from tillwright.orders import access, loading
 from tillwright.payments.provider import Prompt
 from tillwright.runtime.db.schema import replacing
 from tillwright.runtime.outbox import events, subscribers, tasks
@@ -112,6 +112,9 @@ class Stage:
     def new_draft(self) -> dict[str, Any]:
         delivery = {"shipping_address": ADDRESS._asdict(), "shipping_method": SHIPPING_CODE}
         return {"email": self.email(), "lines": self.buyer.lines(), **delivery}
+
+    def order_key(self, order_id: str) -> str:
+        return access.key_of(self.shop.ctx, order_id)
 
     def draft(self) -> Any:
         return self.shop.drafts.create(self.new_draft())

@@ -113,9 +113,9 @@ class Shop:
             ctx.db.close()
         return cls.open(url, **options)
 
-    def acting_as(self, actor: str | None) -> "Shop":
-        """The same shop, recording this name against whatever is done through it."""
-        return Shop(replace(self.ctx, actor=actor))
+    def acting_as(self, actor: str | None, *, read_only: bool = False) -> "Shop":
+        """The same shop, recording this name against whatever is done through it. `read_only` hides drafts' links."""
+        return Shop(replace(self.ctx, actor=actor, read_only=read_only))
 
     def back_up(self, target: str | Path) -> None:
         """Copies a SQLite shop to a new file, while it goes on selling."""

@@ -261,19 +261,19 @@ def test_an_exchange_that_is_not_paid_for_becomes_a_refund(market, shirts):
 
 def test_a_shopper_cancels_or_redirects_until_it_is_packed(market, paid):
     store = market.shop.store
-    assert store.correct_address(paid.id, ELSEWHERE).shipping_address.line1 == "2 Low Road"
+    assert store.correct_address(paid.id, ELSEWHERE, key=market.key_of(paid)).shipping_address.line1 == "2 Low Road"
     parcel = market.shop.shipments.create(paid.id, lines=units(A=1))
-    assert not store.order(paid.id).can_change
+    assert not store.order(paid.id, key=market.key_of(paid)).can_change
     with nothing_written(market.shop):
         with refused("too_late_to_change"):
-            store.cancel_order(paid.id)
+            store.cancel_order(paid.id, key=market.key_of(paid))
         with refused("too_late_to_change"):
-            store.correct_address(paid.id, ADDRESS)
+            store.correct_address(paid.id, ADDRESS, key=market.key_of(paid))
     market.shop.shipments.discard(parcel.id)
-    canceled = store.cancel_order(paid.id)
+    canceled = store.cancel_order(paid.id, key=market.key_of(paid))
     assert (canceled.state, market.stock("A")) == ("canceled", (10, 0, 0))
     with nothing_written(market.shop):
-        assert store.cancel_order(paid.id) == canceled
+        assert store.cancel_order(paid.id, key=market.key_of(paid)) == canceled
 
 
 def test_only_its_shopper_changes_an_order_and_only_where_the_shop_allows(market, paid):
@@ -281,7 +281,7 @@ def test_only_its_shopper_changes_an_order_and_only_where_the_shop_allows(market
         market.shop.store.cancel_order(str(paid.number))
     market.shop.profile.update({"shoppers_change_orders": False})
     with refused("too_late_to_change"):
-        market.shop.store.cancel_order(paid.id)
+        market.shop.store.cancel_order(paid.id, key=market.key_of(paid))
 
 
 def test_notes_are_for_staff(market, paid):
@@ -289,7 +289,9 @@ def test_notes_are_for_staff(market, paid):
     note = orders.add_note(paid.id, " Leave at the back door ", idempotency_key=once)
     assert orders.add_note(paid.id, "Leave at the back door", idempotency_key=once) == note
     assert [(each.text, each.author) for each in market.order(paid).notes] == [("Leave at the back door", "packer")]
-    assert "back door" not in repr((market.shop.store.order(paid.id), orders.timeline(paid.id)))
+    assert "back door" not in repr(
+        (market.shop.store.order(paid.id, key=market.key_of(paid)), orders.timeline(paid.id))
+    )
     with refused("invalid_input"):
         orders.add_note(paid.id, " ")
     orders.remove_note(note.id)
@@ -407,10 +409,10 @@ def test_a_sku_that_has_passed_to_another_product_is_no_even_exchange_for_its_va
 
 def test_a_shopper_acting_on_an_outdated_view_is_refused(market, paid):
     store = market.shop.store
-    seen = {"expected_fingerprint": store.order(paid.id).fingerprint}
+    seen = {"expected_fingerprint": store.order(paid.id, key=market.key_of(paid)).fingerprint}
     market.edit(paid, remove=units(A=1))
     with nothing_written(market.shop):
         with refused("order_changed"):
-            store.cancel_order(paid.id, **seen)
+            store.cancel_order(paid.id, key=market.key_of(paid), **seen)
         with refused("order_changed"):
-            store.correct_address(paid.id, ELSEWHERE, **seen)
+            store.correct_address(paid.id, ELSEWHERE, key=market.key_of(paid), **seen)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.after_sale.steps import balance, intent, nothing_written, refused
-from tests.support.market import ADDRESS, at_once, units
+from tests.support.market import ADDRESS, at_once, link_of, units
 from tillwright.errors import Refusal
 
 
@@ -45,7 +45,7 @@ def test_a_card_that_covers_everything_needs_no_provider(market, issue):
     order = market.shop.orders.get(checkout.order_id)
     assert (checkout.payment_url, order.state, order.payment_method) == (None, "paid", "gift_card")
     assert (left_on(market, card), list(market.sandbox.calls)) == (3000, [])
-    market.shop.store.cancel_order(order.id)
+    market.shop.store.cancel_order(order.id, key=market.key_of(order))
     assert left_on(market, card) == 5000
 
 
@@ -247,7 +247,7 @@ def test_goodwill_and_a_cancellation_together_leave_a_bought_card_paid_for(marke
     market.product("A", 1000)
     order = market.buy({"CARD": 1, "A": 1})
     market.refund(order, amount=300)
-    market.shop.store.cancel_order(order.id)
+    market.shop.store.cancel_order(order.id, key=market.key_of(order))
     assert (balance(market), [card.state for card in cards_of(market)]) == (5000, ["active"])
 
 
@@ -326,7 +326,7 @@ def test_a_draft_that_staff_change_drops_the_card_put_toward_it_and_is_sold_only
     market.product("B", 2000)
     delivery = {"email": "one@example.com", "shipping_address": ADDRESS, "shipping_method": "post"}
     draft = shop.drafts.create({"lines": units(A=1), **delivery})
-    shop.carts.apply_gift_card(draft.id, card.code)
+    shop.carts.apply_gift_card(link_of(draft), card.code)
     draft = shop.drafts.update(draft.id, {"lines": units(A=1, B=1), "discount": {"amount": 2000}})
     assert draft.gift_cards == []
     market.buy({"A": 1})

@@ -147,7 +147,7 @@ def test_an_unpaid_order_is_not_canceled_while_its_link_is_being_paid(market, me
 
 def test_the_page_of_an_order_that_is_canceled_is_closed(market, owing):
     page = market.open_link(owing)
-    market.shop.store.cancel_order(owing.id)
+    market.shop.store.cancel_order(owing.id, key=market.key_of(owing))
     market.later(seconds=30)
     market.later(seconds=30)
     assert market.shop.checkout.get(page.id).state == "abandoned"

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.drafts.steps import EMAIL, draft, mail, refused
-from tests.support.market import ADDRESS, key, units
+from tests.support.market import ADDRESS, key, link_of, units
 
 pytestmark = pytest.mark.both_databases
 
@@ -60,7 +60,7 @@ def test_only_what_staff_saw_and_the_shop_has_is_placed(market, shop):
     made = draft(shop)
     with refused("price_changed"):
         shop.drafts.place(made.id, expected_total=1999)
-    shop.carts.update(made.id, {"shipping_address": ADDRESS | {"line1": "2 Low Street"}})
+    shop.carts.update(link_of(made), {"shipping_address": ADDRESS | {"line1": "2 Low Street"}})
     with refused("cart_changed"):
         shop.drafts.place(made.id, expected_total=2000, expected_fingerprint=made.fingerprint)
     market.buy({"MUG": 9})
@@ -111,7 +111,7 @@ def test_the_api_takes_and_gives_the_published_shapes(admin, site):
     made = first.json()
     assert (first.status_code, again.json(), made["totals"]["total"]) == (201, made, 1500)
     path = f"/drafts/{made['id']}"
-    assert made["payment_url"] == site + path
+    assert made["payment_url"].startswith(f"{site}{path}.")
     patch = {"note": "By phone", "lines": made["given_lines"], "expected_version": made["version"]}
     assert admin.patch(path, json=patch).json()["note"] == "By phone"
     order = admin.post(f"{path}/place", json={"expected_total": 1500}).json()
@@ -126,13 +126,13 @@ def test_a_shopper_never_sets_a_price_or_changes_what_staff_chose(market, shop, 
     made, own = draft(shop, customer_id=customer.id), market.cart({"MUG": 1})
     priced = {"sku": "MUG", "quantity": 1, "unit_price": 1}
     assert http.post("/api/store/carts", json={"lines": [priced]}).status_code == 422
-    for cart in (made, own):
-        path, line = f"/api/store/carts/{cart.id}", cart.lines[0].id
+    for cart, cart_id in ((made, link_of(made)), (own, own.id)):
+        path, line = f"/api/store/carts/{cart_id}", cart.lines[0].id
         assert http.post(f"{path}/lines", json=priced).status_code == 422
         assert http.patch(f"{path}/lines/{line}", json={"quantity": 1, "unit_price": 1}).status_code == 422
         for body in ({"discount": {"percent": "100"}}, {"shipping_price": 0}, {"lines": [priced]}, {"draft": {}}):
             assert http.patch(path, json=body).status_code == 422
-    path, line = f"/api/store/carts/{made.id}", made.lines[0].id
+    path, line = f"/api/store/carts/{link_of(made)}", made.lines[0].id
     locked = [
         http.post(f"{path}/lines", json={"sku": "MUG", "quantity": 1}),
         http.patch(f"{path}/lines/{line}", json={"quantity": 9}),
@@ -144,7 +144,7 @@ def test_a_shopper_never_sets_a_price_or_changes_what_staff_chose(market, shop, 
         ),
     ]
     assert {reply.json()["code"] for reply in locked} == {"draft_locked"}
-    joined = shop.accounts.register("new@example.com", "correct horse", cart_id=made.id)
+    joined = shop.accounts.register("new@example.com", "correct horse", cart_id=link_of(made))
     assert (shop.accounts.cart(joined.customer.id).lines, shop.drafts.get(made.id)) == ([], made)
     assert http.post("/api/admin/drafts", json={"lines": [priced]}).status_code == 401
 

@@ -5,7 +5,7 @@ import pytest
 from tests.drafts.steps import EMAIL, draft, unpaid_order
 from tests.storefront.visitor import address_fields
 from tests.support.accessibility import assert_accessible
-from tests.support.market import key, units
+from tests.support.market import key, link_of, units
 
 MARKUP = "\"'><blink id=planted>"
 
@@ -178,7 +178,7 @@ def test_a_lost_authorization_is_named_as_the_cause(market, shop, visitor):
 def links(shop):
     lines = [{"title": MARKUP, "unit_price": 500}, *units(MUG=1)]
     made = draft(shop, lines=lines, note=MARKUP, discount={"amount": 1, "label": MARKUP})
-    shop.carts.apply_gift_card(made.id, shop.gift_cards.create({"amount": 100, "currency": "GBP"}).code)
+    shop.carts.apply_gift_card(link_of(made), shop.gift_cards.create({"amount": 100, "currency": "GBP"}).code)
     steps = [f"{made.payment_url}?step={step}" for step in ("", "details", "delivery")]
     return [*steps, unpaid_order(shop).payment_url]
 

@@ -1,7 +1,7 @@
 """Taking an order in the back office."""
 
 from tests.drafts.steps import EMAIL, draft, mail
-from tests.support.market import ADDRESS, units
+from tests.support.market import ADDRESS, link_of, units
 
 
 def page_of(made):
@@ -59,7 +59,7 @@ def test_a_typed_email_finds_its_customer_unless_a_stranger_may_have_registered_
 def test_a_stale_page_undoes_nobodys_change(market, shop, owner):
     made = draft(shop)
     stale = owner.open(page_of(made)).second_tab()
-    shop.carts.update(made.id, {"shipping_address": ADDRESS | {"line1": "2 Low Street"}})
+    shop.carts.update(link_of(made), {"shipping_address": ADDRESS | {"line1": "2 Low Street"}})
     market.start(shop.drafts.get(made.id))
     assert "has been closed" in owner.press("Save", {"lines.0.quantity": "3"}).notice[0]
     assert "nothing was saved" in stale.press("Save", {"lines.0.remove": "on"}).notice[0]

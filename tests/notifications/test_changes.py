@@ -147,12 +147,12 @@ def test_a_shoppers_own_changes_are_told_to_both_sides(market, shop, order, read
     other = market.buy({"MUG": 1})
     read()
     shop.profile.update({"email": "shop@example.com"})
-    shop.store.correct_address(order.id, ADDRESS | {"line1": "2 New Road"})
+    shop.store.correct_address(order.id, ADDRESS | {"line1": "2 New Road"}, key=market.key_of(order))
     moved = {message.to: message for message in read()}
     assert "2 New Road" in moved["shopper@example.com"].text
     assert moved["shop@example.com"].subject == "The shopper changed the address of order #1001"
     assert "New Road" not in moved["shop@example.com"].text  # erasure could not reach that copy
-    shop.store.cancel_order(order.id)
+    shop.store.cancel_order(order.id, key=market.key_of(order))
     assert sorted(subjects(read())) == ["Order #1001 was canceled", "The shopper canceled order #1001"]
 
     shop.orders.correct_address(other.id, ADDRESS | {"line1": "3 New Road"})

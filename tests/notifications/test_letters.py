@@ -42,7 +42,7 @@ def test_an_orders_life(market, shop, new_mail):
     order = market.buy({"MUG": 3})
     (confirmation,) = new_mail()
     assert (confirmation.to, confirmation.subject) == ("shopper@example.com", "Order #1001 confirmed")
-    assert f'href="https://front.example.com/orders/{order.id}"' in confirmation.html
+    assert f'href="https://front.example.com/orders/{order.id}?key={market.key_of(order)}"' in confirmation.html
     assert "Mug &lt;i&gt;" in confirmation.html
     assert "How to pay" not in confirmation.text
 

@@ -58,7 +58,10 @@ def test_every_page_is_accessible_and_fits_a_phone(market, shop, site, product, 
     card = shop.gift_cards.create({"amount": 1200, "currency": "GBP"})
     edited = market.pay(market.start(shop.carts.apply_gift_card(market.cart({"S": 1, "GIFT": 1}).id, card.code)))
     shop.orders.edit(edited.id, add=units(S=1), idempotency_key="one more")
-    check("/products/voucher", *(f"/orders/{edited.id}{below}" for below in ("", "/cancel", "/address")))
+    check(
+        "/products/voucher",
+        *(f"/orders/{edited.id}{below}?key={market.key_of(edited)}" for below in ("", "/cancel", "/address")),
+    )
     cart = market.cart({"S": 1}, customer_id=session.customer.id)
     check(f"/cart/success?checkout={market.start(cart, customer_id=session.customer.id).id}")
     shop.carts.add_line(cart.id, "L", customer_id=session.customer.id)

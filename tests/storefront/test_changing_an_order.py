@@ -115,7 +115,7 @@ def test_a_sku_on_two_lines_is_returned_as_one_kind_of_goods(market, shop, visit
 def test_canceling_does_with_the_money_what_it_said(market, shop, visitor, with_card, on_card, capture, promised):
     shop.profile.update({"capture": capture})
     order, card = with_card({"S": 2}, on_card)
-    visitor.open(f"/orders/{order.id}/cancel")
+    visitor.open(f"/orders/{order.id}/cancel?key={market.key_of(order)}")
     says(visitor, "2 × Shirt (S)", promised)
     target, values = visitor.form("/cancel")
     for _ in range(2):
@@ -128,7 +128,8 @@ def test_canceling_does_with_the_money_what_it_said(market, shop, visitor, with_
 
 def test_cards_already_issued_are_not_canceled(market, visitor):
     market.product("GIFT", 2500, stock={}, title="Voucher", gift_card=True)
-    visitor.open(f"/orders/{market.buy({'S': 1, 'GIFT': 1}).id}/cancel")
+    order = market.buy({"S": 1, "GIFT": 1})
+    visitor.open(f"/orders/{order.id}/cancel?key={market.key_of(order)}")
     says(visitor, "are not canceled: 1 × Voucher", "£10.00 is refunded")
     visitor.submit("/cancel")
     assert visitor.notice == ("good", "The rest of your order is canceled.")
@@ -136,19 +137,22 @@ def test_cards_already_issued_are_not_canceled(market, visitor):
 
 def test_an_order_paid_by_hand_is_canceled_only_by_staff_who_can_hand_it_back(market, shop, visitor, http):
     order = market.buy({"S": 1}, payment_method="manual")
-    visitor.open(f"/orders/{order.id}/cancel")
+    visitor.open(f"/orders/{order.id}/cancel?key={market.key_of(order)}")
     says(visitor, "You will no longer have £10.00 to pay")
     shop.orders.mark_paid(order.id)
     visitor.submit("/cancel")
     assert "get in touch" in visitor.notice[1] and "Cancel order" not in visitor.text
-    assert http.post(f"/api/store/orders/{order.id}/cancel", json={}).json()["code"] == "paid_by_hand"
+    assert (
+        http.post(f"/api/store/orders/{order.id}/cancel", json={"key": market.key_of(order)}).json()["code"]
+        == "paid_by_hand"
+    )
     assert market.order(order).state == "paid"
 
 
 @pytest.mark.parametrize("action", ["/cancel", "/address"])
 def test_a_stale_page_changes_nothing_and_says_why(market, shop, visitor, edit, action):
     order, moved = market.buy({"S": 2}), address_fields("address", line1="2 Low Street")
-    visitor.open(f"/orders/{order.id}{action}")
+    visitor.open(f"/orders/{order.id}{action}?key={market.key_of(order)}")
     edit(order, remove=units(S=1))
     visitor.submit(action, moved)
     says(visitor, "This order has changed since that page was opened")
@@ -162,7 +166,7 @@ def test_a_stale_page_changes_nothing_and_says_why(market, shop, visitor, edit, 
 
 def test_an_address_is_corrected_within_its_country(market, visitor):
     order = market.buy({"S": 1})
-    visitor.open(f"/orders/{order.id}/address")
+    visitor.open(f"/orders/{order.id}/address?key={market.key_of(order)}")
     assert visitor.submit("/address", {"address.postal_code": "12"}).status_code == 422
     visitor.submit("/address", address_fields("address", country="FR", postal_code="75001"))
     says(visitor, "another country")

@@ -85,5 +85,5 @@ def test_a_checkout_gives_the_key_to_its_customer_and_briefly_to_whoever_returns
     market.clock.advance(hours=1)
     assert (shop.checkout.get(started.id).key, shop.checkout.get(started.id, customer_id=customer.id).key) == (
         None,
-        key,
+        market.key_of(order),
     )

@@ -11,7 +11,9 @@ import msgspec
 from benchmarks.ports import free_port
 from tillwright import Settings, Shop
 from tillwright.cli.local_stripe import sandbox_for
+from tillwright.drafts.views import Draft
 from tillwright.errors import Refusal
+from tillwright.orders import access
 from tillwright.payments import registry
 
 ADDRESS = {
@@ -25,6 +27,11 @@ ADDRESS = {
 
 def key():
     return uuid.uuid4().hex
+
+
+def link_of(draft):
+    """What the holder of its link gives as its cart id."""
+    return draft.payment_url.rpartition("/")[2]
 
 
 def units(**quantities):
@@ -78,7 +85,7 @@ class Market:
 
     def start(self, cart, **options):
         usual = {"expected_total": cart.totals.total, "idempotency_key": key()}
-        return self.shop.checkout.start(cart.id, **usual | options)
+        return self.shop.checkout.start(link_of(cart) if isinstance(cart, Draft) else cart.id, **usual | options)
 
     def pay(self, checkout, card="4242424242424242"):
         """Pays on the sandbox and comes back, as a shopper does. Returns the order."""
@@ -113,6 +120,10 @@ class Market:
         now = self.order(order)
         usual = {"expected_amount": now.money.to_pay, "idempotency_key": key(), "customer_id": now.customer_id}
         return self.shop.checkout.pay_order(order.id, **usual | options)
+
+    def key_of(self, order):
+        """Its own, as in its emails."""
+        return access.key_of(self.shop.ctx, order.id)
 
     def order(self, order):
         return self.shop.orders.get(order.id)

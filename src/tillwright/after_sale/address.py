@@ -32,7 +32,7 @@ def correct_as_shopper(
 ) -> ShopperOrder:
     """Corrects, as its shopper, the delivery address of an order of which nothing has been packed."""
     with ctx.read() as tx:
-        found = access.for_shopper(tx, order_id, customer_id, key).id
+        found = access.to_change(tx, order_id, customer_id, key)
     _correct(ctx, found, address, "", by_shopper=True, seen=expected_fingerprint)
     return views.for_shopper(ctx, order_id, key=key, customer_id=customer_id)
 

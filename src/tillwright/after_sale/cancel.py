@@ -54,7 +54,7 @@ def cancel_as_shopper(
             cancel_units(order, cause="by_shopper")
 
     with ctx.read() as tx:
-        found = access.for_shopper(tx, order_id, customer_id, key).id
+        found = access.to_change(tx, order_id, customer_id, key)
     transaction.change_or_repeat(ctx, found, act)
     return views.for_shopper(ctx, order_id, key=key, customer_id=customer_id)
 

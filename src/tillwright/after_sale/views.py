@@ -97,8 +97,9 @@ class ShopperOrder(Order, frozen=True, kw_only=True):
     edits: list[Edit]
     payment_url: str | None  # while it lacks money
     fingerprint: str  # of what a shopper weighs before changing it
-    can_change: bool  # whether its shopper may still cancel it, or correct its address
+    can_change: bool  # whether this caller may still cancel it, or correct its address
     can_cancel: bool  # the same, unless staff would have to hand money back
+    needs_key: bool  # whether its own key would let this caller change it or return goods, which they now cannot
 
 
 def as_refund(history: History, refund_id: str) -> Refund:
@@ -207,7 +208,9 @@ def for_shopper(
 ) -> ShopperOrder:
     """A guest's order by its id. A customer's needs their session, or its `key`."""
     with ctx.read() as tx:
-        history = access.for_shopper(tx, order_id, customer_id, key)
+        caller = access.for_shopper(tx, order_id, customer_id, key)
+        history = caller.history
+        is_open, to_return = self_service.is_open(tx, history), returnable.by_shopper(tx, history)
         awaited, payment_url = awaiting.from_staff(history), _payment_url(ctx, tx, history)
         method = awaited.method if awaited else history.terms.payment_method
         is_manual = method == MANUAL and history.balance.to_pay > 0
@@ -220,12 +223,13 @@ def for_shopper(
                 ShopperRefund(r.id, r.amount, r.paid_out, r.state, r.created_at, r.held, r.kind, r.paid_to)
                 for r in refunds_of(history)
             ],
-            returnable=returnable.by_shopper(tx, history),
+            returnable=to_return if caller.may_return else [],
             payment_instructions=profile.current(tx).manual_payment_instructions if is_manual else None,
             pay_by=awaited.due_at if awaited else revision.pay_by if revision else None,
             edits=[as_edit(history, each, payment_url) for each in history.revisions],
             payment_url=payment_url,
             fingerprint=self_service.fingerprint(history),
-            can_change=self_service.is_open(tx, history),
-            can_cancel=self_service.can_cancel(tx, history),
+            can_change=caller.is_owner and is_open,
+            can_cancel=caller.is_owner and self_service.can_cancel(tx, history),
+            needs_key=(is_open and not caller.is_owner) or (bool(to_return) and not caller.may_return),
         )

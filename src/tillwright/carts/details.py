@@ -1,5 +1,6 @@
 """Who a cart is for and how it will reach them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -93,8 +94,12 @@ def _check_delivery(current: CurrentCart, changes: Changes) -> None:
 
 def shipping_methods(ctx: Context, cart_id: str, *, customer_id: str | None = None) -> Page[ShippingOption]:
     """The methods open to a cart, with their prices. Until it has an address, every zone's are listed."""
+    return Page(shipping_options(ctx, lambda tx: stored_cart.require(tx, cart_id, customer_id)), None)
+
+
+def shipping_options(ctx: Context, find_cart: Callable[[Tx], StoredCart]) -> list[ShippingOption]:
     with ctx.read() as tx:
-        cart = stored_cart.require(tx, cart_id, customer_id)
+        cart = find_cart(tx)
         if cart.contents.pickup_point:  # what it lacks, another method may still deliver
             cart.change(pickup_point=None)
         current = gather(ctx, tx, cart)
@@ -113,4 +118,4 @@ def shipping_methods(ctx: Context, cart_id: str, *, customer_id: str | None = No
                     [*points.values()],
                 )
             )
-    return Page(options, None)
+    return options

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import Table, Text, bindparam, select
 
+from tillwright import profile
 from tillwright.carts.staff_terms import StaffTerms
 from tillwright.errors import Conflict, NotFound
 from tillwright.gift_cards.types import Gift
@@ -17,7 +18,7 @@ from tillwright.runtime.db.rules import VERSION_COLUMN
 from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata, present
 from tillwright.values.addresses import Address
 from tillwright.values.fields import Instant
-from tillwright.values.ids import unguessable_id
+from tillwright.values.ids import is_same_secret, unguessable_id
 
 _CONTACT_AND_DELIVERY = (
     *("email", "name", "shipping_address", "shipping_place", "billing_address"),
@@ -60,6 +61,8 @@ class Contents(Struct, frozen=True, omit_defaults=True):
     gift_cards: dict[str, str | None] = {}  # by id, the end of the code that each was added by
     use_store_credit: bool = False
     draft: StaffTerms | None = None
+    link_round: str = ""  # random, and new whenever a draft is given to someone else, which ends its old link
+    email_by_link: bool = False  # a draft's was typed by the holder of its link, who may therefore correct it
 
     def checkout_depends_on(self) -> object:
         """What an open checkout cannot outlast a change to. A draft is paid for whole."""
@@ -102,6 +105,7 @@ class StoredCart:
     currency: str
     open_checkouts: tuple[str, ...] = ()
     contents: Contents = Contents()  # noqa: RUF009
+    link: str | None = None  # that a draft was opened by, which its holder is shown in place of its id
 
     @property
     def buyer_id(self) -> str | None:
@@ -128,7 +132,11 @@ class StoredCart:
             if (taken := ordered.get(line.sku, 0)) < line.quantity
         )
         lines, draft = ((), StaffTerms()) if self.contents.draft else (tuple(left), None)
-        self.contents = Contents(lines, round=_new_round(), last_order=(self.contents.round, order_id), draft=draft)
+        last_order, link_round = (self.contents.round, order_id), self.contents.link_round
+        self.contents = Contents(lines, round=_new_round(), last_order=last_order, draft=draft, link_round=link_round)
+
+    def renew_link(self) -> None:
+        self.change(link_round=_new_round(), email_by_link=False)
 
     def note_addresses_from(self, book: Collection[Address]) -> None:
         chosen = (self.contents.shipping_address, self.contents.billing_address)
@@ -166,10 +174,34 @@ def find(tx: Tx, cart_id: str, *, lock: bool = False) -> StoredCart | None:
     return StoredCart(*cart)
 
 
+def link_to(tx: Tx, draft: StoredCart) -> str:
+    """What a shopper gives as a draft's cart id. Its own id is no secret: staff, events and lists show it."""
+    return f"{draft.id}.{profile.key_for(tx, f'draft {draft.id} {draft.contents.link_round}')}"
+
+
+def id_in(link: str) -> str:
+    return link.partition(".")[0]
+
+
+def require_draft(tx: Tx, draft_id: str, *, lock: bool = False) -> StoredCart:
+    """For staff."""
+    cart = find(tx, draft_id, lock=lock)
+    if cart is None or cart.contents.draft is None:
+        raise NotFound("There is no such draft.")
+    return cart
+
+
 def require(tx: Tx, cart_id: str, customer_id: str | None, *, lock: bool = False) -> StoredCart:
-    """A guest's cart opens to its id, a customer's only to that customer."""
-    cart = find(tx, cart_id, lock=lock)
-    if cart is None or cart.customer_id not in (None, customer_id) or _is_outdated_copy(tx, cart):
+    """A guest's cart opens to its id, a customer's only to that customer, and a draft only to its link."""
+    cart = find(tx, id_in(cart_id), lock=lock)
+    if cart and cart.contents.draft:
+        cart.link = link_to(tx, cart)
+    if (
+        cart is None
+        or not is_same_secret(cart_id, cart.link or cart.id)
+        or cart.customer_id not in (None, customer_id)
+        or _is_outdated_copy(tx, cart)
+    ):
         raise NotFound("There is no such cart.")
     cart.change(copy_of=None)  # so that saving it makes it a cart in its own right
     return cart

@@ -100,7 +100,7 @@ def view(current: CurrentCart) -> Cart:
     quote = current.quote(items, method, point)
     cards = current.tenders.share_out(quote)
     return Cart(
-        id=cart.id,
+        id=cart.link or cart.id,
         currency=cart.currency,
         lines=_lines(current, quote),
         coupons=_coupons(current, quote),

@@ -26,8 +26,11 @@ def update(
     """Sets the cart's contact and delivery; null clears a field. A change to either ends its open checkout."""
 
     def change(tx: Tx, cart: StoredCart) -> CurrentCart:
-        if changes.keys() - _OPEN_ON_A_DRAFT - (set() if cart.contents.email else {"email"}):
+        is_staffs_email = cart.contents.email and not cart.contents.email_by_link
+        if changes.keys() - _OPEN_ON_A_DRAFT - (set() if is_staffs_email else {"email"}):
             cart.require_shoppers_own()
+        if cart.contents.draft and "email" in changes:
+            cart.change(email_by_link=True)
         return details.change(ctx, tx, cart, changes)
 
     return edit(ctx, cart_id, customer_id, change)

@@ -76,7 +76,9 @@ def claim(
         raise _Overtaken from error
     if has_page:
         back = profile.storefront_url(ctx, current.shop)
-        page, after = (f"/drafts/{cart.id}",) * 2 if cart.contents.draft else ("/cart", "/cart/success")
+        page, after = (
+            (f"/drafts/{stored_cart.link_to(tx, cart)}",) * 2 if cart.contents.draft else ("/cart", "/cart/success")
+        )
         checkout.request = SessionRequest(
             f"{back}{after}?checkout={checkout.id}", f"{back}{page}", tx.now + timing.SESSION
         )

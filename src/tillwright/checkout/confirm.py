@@ -11,18 +11,21 @@ from tillwright.orders.place import has_order
 from tillwright.payments import registry
 from tillwright.payments.provider import Prompt, Provider
 from tillwright.runtime.context import Context
+from tillwright.values.fields import Label
 
 
-def confirm(ctx: Context, checkout_id: str, *, customer_id: str | None = None) -> Checkout:
-    """Reads the payment now, and completes the checkout if it is paid."""
+def confirm(
+    ctx: Context, checkout_id: str, *, cart_id: Label | None = None, customer_id: str | None = None
+) -> Checkout:
+    """Reads the payment now, and completes the checkout if it is paid. A guest's `cart_id` gets the order's own key."""
     checkout = records.read(ctx, checkout_id, customer_id)
     if checkout.check_at and checkout.session_id:
         try:
             ctx.throttle.count("payment_check", checkout.id)
         except TooManyAttempts:  # a page that polls hard still sees what the webhook records
-            return records.view(ctx, checkout, customer_id)
+            return records.view(ctx, checkout, customer_id, cart_id)
         checkout = release.conclude(ctx, checkout, checkout.provider(ctx).session(checkout.session_id))
-    return records.view(ctx, checkout, customer_id)
+    return records.view(ctx, checkout, customer_id, cart_id)
 
 
 def handle_webhook(ctx: Context, body: bytes, signature: str | Mapping[str, str], provider: str | None = None) -> None:

@@ -36,7 +36,7 @@ def start(
     registry.check_name(ctx, payment_method)
     ctx.throttle.count("checkout", client)
     with ctx.read() as tx:
-        order_id = access.for_shopper(tx, order_id, customer_id, key).id
+        order_id = access.for_shopper(tx, order_id, customer_id, key).history.id
     once = Once(f"checkout:{order_id}", idempotency_key, (expected_amount, payment_method))
     for _ in range(_MAX_TRIES):
         with ctx.write() as tx:

@@ -17,6 +17,6 @@ def preview(ctx: Context, cart_id: str, *, customer_id: str | None = None) -> Ch
     """What checkout would order now: the cart, less whatever is short. Changes nothing."""
     with ctx.read() as tx:
         current = gather(ctx, tx, stored_cart.require(tx, cart_id, customer_id))
-        left = max(0, timing.QUICK_ATTEMPTS - len(limits.attempts(tx, cart_id)))
+        left = max(0, timing.QUICK_ATTEMPTS - len(limits.attempts(tx, current.cart.id)))
     offer = offers.offered(current, *current.priced(current.items(reduced=True)))
     return CheckoutPreview(**asdict(offer), quick_starts_left=left)

@@ -26,7 +26,8 @@ from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx, idempotency
 from tillwright.runtime.db.idempotency import Once
 from tillwright.runtime.db.schema import Json, Key, Moment, column, metadata, present
-from tillwright.values.fields import Instant
+from tillwright.values.fields import Instant, Label
+from tillwright.values.ids import is_same_secret
 
 CheckoutState = Literal["open", "completed", "abandoned", "expired"]
 
@@ -64,6 +65,10 @@ class StoredCheckout(Struct, kw_only=True):
     @property
     def shopper(self) -> Shopper:
         return Shopper(self.contact.email.lower(), self.customer_id)
+
+    @property
+    def is_of_draft(self) -> bool:
+        return self.cart_id.startswith("draft_")
 
     def provider(self, ctx: Context) -> Provider:
         return registry.require(ctx, self.terms.payment_method)
@@ -128,12 +133,12 @@ class Checkout(Struct, frozen=True):
     payment_url: str | None
     expires_at: Instant
     order_id: str | None
-    key: str | None  # of a customer's order
+    key: str | None  # opens its order. Only its customer, and the holder of a guest's cart, get the order's own
 
 
-def view(ctx: Context, checkout: StoredCheckout, customer_id: str | None) -> Checkout:
-    quote, url = checkout.terms.quote, checkout.payment_url if checkout.state == "open" else None
-    method = checkout.terms.payment_method
+def view(ctx: Context, checkout: StoredCheckout, customer_id: str | None, cart_id: str | None = None) -> Checkout:
+    """Its id is in events and ledgers, so it proves nothing. The customer's session or the cart's id does."""
+    quote, method = checkout.terms.quote, checkout.terms.payment_method
     return Checkout(
         checkout.id,
         checkout.state,
@@ -141,19 +146,31 @@ def view(ctx: Context, checkout: StoredCheckout, customer_id: str | None) -> Che
         quote.totals,
         checkout.terms.to_pay,
         method,
-        url,
+        _payment_url(checkout, cart_id),
         checkout.expires_at,
         checkout.order_id,
-        _key(ctx, checkout, customer_id),
+        _key(ctx, checkout, customer_id, cart_id),
     )
 
 
-def _key(ctx: Context, checkout: StoredCheckout, customer_id: str | None) -> str | None:
-    if not (checkout.customer_id and checkout.order_id and checkout.ended_at):
+def _payment_url(checkout: StoredCheckout, cart_id: str | None) -> str | None:
+    if checkout.state != "open" or checkout.request is None:
         return None
-    with ctx.read() as tx:
-        may_see = customer_id == checkout.customer_id or tx.now < checkout.ended_at + timing.KEY_SHOWN
-        return access.key_of(tx, checkout.order_id) if may_see else None
+    # A provider's page leads back to a draft's link, so it is only for someone who has that.
+    if checkout.is_of_draft and not is_same_secret(cart_id, checkout.request.cancel_url.rpartition("/")[2]):
+        return None
+    return checkout.payment_url
+
+
+def _key(ctx: Context, checkout: StoredCheckout, customer_id: str | None, cart_id: str | None) -> str | None:
+    if not (checkout.order_id and checkout.ended_at):
+        return None
+    is_customer = customer_id is not None and customer_id == checkout.customer_id
+    if not is_customer and ctx.clock() >= checkout.ended_at + timing.KEY_SHOWN:
+        return None
+    is_guests_cart = not (checkout.customer_id or checkout.is_of_draft) and is_same_secret(cart_id, checkout.cart_id)
+    is_owner = (is_customer or is_guests_cart) and not checkout.pays_order
+    return (access.key_of if is_owner else access.link_key_of)(ctx, checkout.order_id)
 
 
 def insert(tx: Tx, checkout: StoredCheckout) -> None:
@@ -200,9 +217,9 @@ def read(ctx: Context, checkout_id: str, customer_id: str | None = None) -> Stor
     return checkout
 
 
-def get(ctx: Context, checkout_id: str, *, customer_id: str | None = None) -> Checkout:
+def get(ctx: Context, checkout_id: str, *, cart_id: Label | None = None, customer_id: str | None = None) -> Checkout:
     """A checkout as it was last recorded."""
-    return view(ctx, read(ctx, checkout_id, customer_id), customer_id)
+    return view(ctx, read(ctx, checkout_id, customer_id), customer_id, cart_id)
 
 
 def lock_with_cart(tx: Tx, seen: StoredCheckout) -> tuple[StoredCheckout, StoredCart | None]:

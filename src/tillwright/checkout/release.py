@@ -14,11 +14,14 @@ from tillwright.promotions import slots
 from tillwright.runtime.context import Context
 from tillwright.runtime.db import Tx
 from tillwright.runtime.outbox import events
+from tillwright.values.fields import Label
 
 
-def abandon(ctx: Context, checkout_id: str, *, customer_id: str | None = None) -> Checkout:
+def abandon(
+    ctx: Context, checkout_id: str, *, cart_id: Label | None = None, customer_id: str | None = None
+) -> Checkout:
     """Gives up a checkout and frees what it holds. If it turns out to be paid, it is completed instead."""
-    return records.view(ctx, close(ctx, records.read(ctx, checkout_id, customer_id)), customer_id)
+    return records.view(ctx, close(ctx, records.read(ctx, checkout_id, customer_id)), customer_id, cart_id)
 
 
 def close_unpaid(ctx: Context, outdated: Iterable[StoredCheckout]) -> None:

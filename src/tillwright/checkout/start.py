@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tillwright.carts import lines, stored_cart
+from tillwright.carts import stored_cart, views
 from tillwright.carts.current import gather
+from tillwright.carts.stored_cart import StoredCart
 from tillwright.checkout import claim, complete, expiry, limits, records, release, session, terms, unpaid
 from tillwright.checkout.records import Checkout, StoredCheckout
 from tillwright.checkout.terms import Accepted, IfShort
@@ -35,6 +36,11 @@ class _Attempt:
     once: Once
     may_end_holds: bool = True
     by_staff: bool = False
+
+    def cart(self, tx: Tx, *, lock: bool = False) -> StoredCart:
+        if self.by_staff:
+            return stored_cart.require_draft(tx, self.cart_id, lock=lock)
+        return stored_cart.require(tx, self.cart_id, self.customer_id, lock=lock)
 
 
 class _Try(Struct, frozen=True):
@@ -66,13 +72,13 @@ def start(
     holder = client_key(client) if client and ctx.throttle.enabled else None
     request = (expected_total, expected_currency, payment_method, if_short, *filter(None, [expected_fingerprint]))
     accepted = Accepted(expected_total, expected_currency, expected_fingerprint, if_short)
-    once = Once(f"checkout:{cart_id}", idempotency_key, request)
+    once = Once(f"checkout:{stored_cart.id_in(cart_id)}", idempotency_key, request)
     try:
         checkout = _try_until_settled(ctx, _Attempt(cart_id, customer_id, holder, accepted, payment_method, once))
     except Conflict as refusal:
         ctx.tally("checkout_refused", refusal.code)
         raise
-    return records.view(ctx, session.open_session(ctx, checkout), customer_id)
+    return records.view(ctx, session.open_session(ctx, checkout), customer_id, cart_id)
 
 
 def place_unpaid(ctx: Context, draft_id: str, total: int, fingerprint: str | None) -> StoredCheckout:
@@ -87,7 +93,9 @@ def _try_until_settled(ctx: Context, attempt: _Attempt) -> StoredCheckout:
         ctx = dataclasses.replace(ctx, tax_provider=AskedOnce(ctx.tax_provider))
     for _ in range(_MAX_TRIES):
         if ctx.tax_provider:  # it may use the network, so it is asked before the cart is locked
-            lines.get(ctx, attempt.cart_id, customer_id=attempt.customer_id)
+            with ctx.read() as tx:
+                current = gather(ctx, tx, attempt.cart(tx))
+            views.view(current)
         tried = claim.unless_overtaken(ctx, lambda tx: _try(ctx, tx, attempt)) or _Try()
         if tried.refusal:
             raise tried.refusal
@@ -103,7 +111,7 @@ def _try_until_settled(ctx: Context, attempt: _Attempt) -> StoredCheckout:
 def _try(ctx: Context, tx: Tx, attempt: _Attempt) -> _Try:
     if attempt.client:
         tx.lock(f"client:{attempt.client}")
-    cart = stored_cart.require(tx, attempt.cart_id, attempt.customer_id, lock=True)
+    cart = attempt.cart(tx, lock=True)
     if repeated := records.first_result(tx, attempt.once):
         if repeated.state in ("abandoned", "expired"):  # it may have given way to one that was then paid
             terms.check_not_ordered(cart, attempt.accepted)

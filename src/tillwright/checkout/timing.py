@@ -27,5 +27,5 @@ WEBHOOK_RETRIES = timedelta(days=3)
 IDEMPOTENCY_KEYS_KEPT = timedelta(days=31)  # events can be resent by hand for 30
 UNPAID_KEPT = timedelta(days=1)
 
-# For this long, a customer's checkout gives its order's key to whoever returns from the payment page with its id.
+# For this long, a checkout gives a key to its order without its customer's session.
 KEY_SHOWN = PAYMENT_WINDOW * 2

@@ -90,6 +90,7 @@ def lock_customer(tx: Tx, customer_id: str | None) -> None:
 def change(ctx: Context, tx: Tx, cart: StoredCart, changes: Changes) -> None:
     """Applies a patch of `DraftDetails`, without saving it."""
     terms, changes = cart.contents.draft or StaffTerms(), dict(changes)
+    was_for = _whose(cart)
     if changes.pop("currency", None) not in (None, cart.currency):
         raise InvalidInput("A draft keeps its currency. Make another.", field="currency")
     if (customer_id := changes.pop("customer_id", terms.customer_id)) != terms.customer_id:
@@ -110,6 +111,12 @@ def change(ctx: Context, tx: Tx, cart: StoredCart, changes: Changes) -> None:
         terms = replace(terms, shipping_price=None if price is None else (method, price))
     cart.change(draft=terms, gift_cards={})  # a card was put toward the draft as its holder saw it
     details.change(ctx, tx, cart, changes)
+    if _whose(cart) != was_for:
+        cart.renew_link()
+
+
+def _whose(cart: StoredCart) -> tuple[str | None, str]:
+    return cart.buyer_id, (cart.contents.email or "").lower()
 
 
 def lines_of(cart: StoredCart) -> tuple[DraftLine, ...]:

@@ -10,7 +10,8 @@ from tillwright import profile
 from tillwright.after_sale import views as order_views
 from tillwright.after_sale.views import FullOrder
 from tillwright.carts import stored_cart
-from tillwright.carts.stored_cart import StoredCart, carts
+from tillwright.carts.details import ShippingOption, shipping_options
+from tillwright.carts.stored_cart import StoredCart, carts, require_draft
 from tillwright.checkout import records, release, start
 from tillwright.checkout.records import StoredCheckout
 from tillwright.drafts import contents
@@ -48,14 +49,27 @@ def create(ctx: Context, draft: DraftDetails, *, idempotency_key: IdempotencyKey
 def get(ctx: Context, draft_id: str) -> Draft:
     """A draft at today's prices and availability."""
     with ctx.read() as tx:
-        return view(ctx, tx, require(tx, draft_id))
+        return view(ctx, tx, require_draft(tx, draft_id))
+
+
+def open_link(ctx: Context, link: str) -> Draft:
+    """A draft for the holder of its link, which is then its `id`."""
+    with ctx.read() as tx:
+        cart = stored_cart.require(tx, link, None)
+        if cart.link is None:
+            raise NotFound("There is no such draft.")
+        return view(ctx, tx, cart)
+
+
+def shipping_methods(ctx: Context, draft_id: str) -> list[ShippingOption]:
+    return shipping_options(ctx, lambda tx: require_draft(tx, draft_id))
 
 
 def list_drafts(ctx: Context, *, state: DraftState = "open", limit: Limit = 50, cursor: Cursor = None) -> Page[Draft]:
     """Drafts, newest first."""
 
     def build(rows: Sequence[Row]) -> list[Draft]:
-        return [view(ctx, tx, require(tx, row.id)) for row in rows]
+        return [view(ctx, tx, require_draft(tx, row.id)) for row in rows]
 
     found = select(carts.c.id).where(carts.c.draft == state, carts.c.id < (cursor or "~"))
     with ctx.read() as tx:
@@ -69,7 +83,7 @@ def update(ctx: Context, draft_id: str, changes: Annotated[Changes, PatchOf(Draf
 
     def attempt(tx: Tx) -> list[StoredCheckout]:
         contents.lock_customer(tx, details.get("customer_id"))
-        require_open(cart := require(tx, draft_id, lock=True))
+        require_open(cart := require_draft(tx, draft_id, lock=True))
         if expected not in (None, contents.version_of(cart)):
             raise Conflict("This draft has been changed since you saw it.", code="draft_changed")
         before = cart.contents
@@ -90,7 +104,7 @@ def delete(ctx: Context, draft_id: str) -> None:
     """Deletes an open draft, so that its link can no longer be paid."""
 
     def attempt(tx: Tx) -> list[StoredCheckout]:
-        require_open(cart := require(tx, draft_id, lock=True))
+        require_open(cart := require_draft(tx, draft_id, lock=True))
         if not (outdated := records.open_for(tx, cart)):
             remove(tx, cart)
         return outdated
@@ -103,7 +117,7 @@ def place(
 ) -> FullOrder:
     """Makes the order now, unpaid. It is then paid by its link, or marked paid. Asking again gives the same order."""
     with ctx.read() as tx:
-        require(tx, draft_id)
+        require_draft(tx, draft_id)
     checkout = start.place_unpaid(ctx, draft_id, expected_total, expected_fingerprint)
     return order_views.get(ctx, str(checkout.order_id))
 
@@ -122,13 +136,6 @@ def for_customer(tx: Tx, customer_id: str) -> list[str]:
     """The ids of their open drafts, under whatever email. An ordered one no longer says whose it was."""
     rows = tx.all(select(carts.c.id, carts.c.contents).where(carts.c.draft == "open"))
     return [row.id for row in rows if row.contents.draft.customer_id == customer_id]
-
-
-def require(tx: Tx, draft_id: str, *, lock: bool = False) -> StoredCart:
-    cart = stored_cart.find(tx, draft_id, lock=lock)
-    if cart is None or cart.contents.draft is None:
-        raise NotFound("There is no such draft.")
-    return cart
 
 
 def require_open(cart: StoredCart) -> None:

@@ -24,7 +24,7 @@ from tillwright.values.fields import Instant
 from tillwright.values.ids import new_id
 
 KEPT = timedelta(days=7)
-_TOKEN = re.compile(r"(\?(?:token|cart|key)=)[\w.-]+")
+_TOKEN = re.compile(r"(\?(?:token|cart|key)=|/drafts/)[\w.-]+")
 
 sandbox_mail = Table(
     "sandbox_mail",

@@ -32,7 +32,7 @@ class PaidTo(NamedTuple):
 
 
 def about(tx: Tx, history: History, template: str, **values: Any) -> Letter:
-    path = f"/orders/{history.id}" + (f"?key={access.key_of(tx, history.id)}" if history.customer_id else "")
+    path = f"/orders/{history.id}?key={access.key_of(tx, history.id)}"
     return Letter(template, history.contact.email, {"order": history, "order_path": path, **values}, history.currency)
 
 

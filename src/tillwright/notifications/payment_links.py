@@ -50,7 +50,7 @@ def send_for_draft(
     """Emails a draft and its payment link to whom it is for, with your `message` above them."""
     once = Once(f"payment link:{draft_id}", idempotency_key, message)
     with ctx.write() as tx:
-        cart = drafts.require(tx, draft_id, lock=True)
+        cart = stored_cart.require_draft(tx, draft_id, lock=True)
         if once.recall(tx) is None:
             drafts.require_open(cart)
             _check_payable(ctx, tx, draft := draft_views.view(ctx, tx, cart))

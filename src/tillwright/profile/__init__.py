@@ -99,6 +99,7 @@ def _row(tx: Tx) -> _ShopRow:
     row = tx.get(shop, 1)
     if row is None:
         raise SetupError("There is no shop in this database. Create one with `tillwright init`.", code="no_shop")
+    tx.shared.secret = row.secret
     return _ShopRow(*row)
 
 
@@ -106,9 +107,18 @@ def current(tx: Tx) -> Profile:
     return _row(tx).profile
 
 
-def key_for(tx: Tx, purpose: str) -> str:
+def key_for(source: Tx | Context, purpose: str) -> str:
     """A secret that is the same on every node, and tells nothing of those for other purposes."""
-    return hmac.new(_row(tx).secret.encode(), purpose.encode(), "sha256").hexdigest()[:40]
+    return hmac.new(_secret(source).encode(), purpose.encode(), "sha256").hexdigest()[:40]
+
+
+def _secret(source: Tx | Context) -> str:
+    if isinstance(source, Tx):
+        return source.shared.secret or _row(source).secret
+    if known := source.db.shared.secret:
+        return known
+    with source.read() as tx:
+        return _secret(tx)
 
 
 def sandbox_url(tx: Tx) -> str | None:

@@ -25,6 +25,7 @@ class Context:
     stages: "tuple[Stage, ...]"
     tax_provider: "TaxProvider | None"
     actor: str | None = None  # the member of staff or API key at work; None for shoppers and jobs
+    read_only: bool = False  # the actor may only look, so is shown no link that would let them do more
 
     def tally(self, name: Literal["checkout_refused"], label: str) -> None:
         from tillwright.runtime.metrics import ShopMetrics  # slow to import, and most commands count nothing

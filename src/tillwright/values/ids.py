@@ -13,5 +13,9 @@ def unguessable_id(prefix: str) -> str:
     return new_id(prefix, random_bytes=16)
 
 
+def is_same_secret(given: str | None, secret: str) -> bool:
+    return given is not None and secrets.compare_digest(given.encode(errors="replace"), secret.encode())
+
+
 def is_newer(one: str, other: str) -> bool:
     return one.partition("_")[2] > other.partition("_")[2]

@@ -2,7 +2,7 @@
 
 from tillwright.errors import NotSignedIn
 from tillwright.shop import Shop
-from tillwright.staff.permissions import Permission
+from tillwright.staff.permissions import Permission, allows
 from tillwright.web.site import AnyRequest, Site
 
 
@@ -18,4 +18,4 @@ def bearer(request: AnyRequest, *, required: bool) -> str | None:
 def admin_shop(site: Site, request: AnyRequest, needs: Permission) -> Shop:
     """The shop, acting as the request's API key. Reads the database, so call it inside `Site.run`."""
     key = site.api_key(bearer(request, required=True) or "", needs)
-    return site.acting_as(f"key: {key.name}")
+    return site.acting_as(f"key: {key.name}", read_only=not allows(key.scope, "change"))

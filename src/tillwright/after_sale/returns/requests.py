@@ -51,7 +51,7 @@ def request_as_shopper(
 ) -> Return:
     """Asks, as the shopper, to send units back within the shop's return window."""
     with ctx.read() as tx:
-        order_id = access.for_shopper(tx, order_id, customer_id, key).id
+        order_id = access.to_return(tx, order_id, customer_id, key)
     return _request(ctx, order_id, lines, reason, idempotency_key, "shopper")
 
 

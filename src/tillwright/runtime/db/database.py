@@ -47,7 +47,7 @@ class Database:
         )
         # Writers queue here; left to SQLite they would sleep and poll.
         self._writer = threading.Lock()
-        self._shared = Shared(self.engine.dialect)
+        self.shared = Shared(self.engine.dialect)
         self._driver: Any = self.engine.dialect.loaded_dbapi
         self._connections = connections
         # A connection that crosses a fork mixes up replies on PostgreSQL, and loses commits on SQLite.
@@ -63,7 +63,7 @@ class Database:
         try:
             connection, cursor = self._begin(write)
             try:
-                yield Tx(cursor, clock(), actor, self._shared)
+                yield Tx(cursor, clock(), actor, self.shared)
                 connection.commit()
             except BaseException as error:
                 self._roll_back(connection, error)

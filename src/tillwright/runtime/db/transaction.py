@@ -20,6 +20,7 @@ class Shared:
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
         self.rules: dict[Any, Any] = {}  # see `db.rules`
+        self.secret: str | None = None  # the shop's, once read. It never changes
         self._compiled: WeakKeyDictionary[Executable, dict[tuple[str, ...], Compiled]] = WeakKeyDictionary()
 
     def compile(self, statement: Executable, given: tuple[str, ...]) -> Compiled:

@@ -83,7 +83,7 @@ def submit(office: Office, form: Form, save: Callable[[Values], Done], template:
 
 
 def edit(office: Office, draft: Draft) -> Reply:
-    visit, options = office.visit, office.shop.carts.shipping_methods(draft.id).items
+    visit, options = office.visit, manage.shipping_methods(office.shop.ctx, draft.id)
     if office.typed is not None and visit.text("_version") != draft.version:
         return Done(page_of(draft), _STALE, tone="caution")
 

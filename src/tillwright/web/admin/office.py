@@ -16,6 +16,7 @@ from tillwright.profile import Profile
 from tillwright.runtime.paging import Page
 from tillwright.shop import Shop
 from tillwright.staff.members import Member
+from tillwright.staff.permissions import allows
 from tillwright.transfer.imports.files import MAX_BYTES
 from tillwright.values.dates import format_day, format_moment
 from tillwright.values.money import format_money
@@ -184,7 +185,8 @@ def _seat(route: str, visit: Visit) -> Office | Response[Any]:
     except NotSignedIn:
         wanted = at(route.replace("{id:str}", request.path_params.get("id", "")), **request.query_params)
         return visit.redirect(at("/admin/sign-in", next=None if posted or route == "/admin" else wanted))
-    office = Office(visit, route, member, visit.site.acting_as(member.email))
+    shop = visit.site.acting_as(member.email, read_only=not allows(member.role, "change"))
+    office = Office(visit, route, member, shop)
     if not office.may(route, posted):
         return office.render("refused.html", 403, message="Your role does not allow this. Ask an owner of the shop.")
     return office

@@ -166,9 +166,8 @@ def _badges(order: Order) -> list[Badge]:
 
 
 def _shoppers_page(office: Office, order: Order) -> str:
-    """A customer's order opens only with their session or its key."""
-    with office.shop.ctx.read() as tx:
-        return at(f"/orders/{order.id}", key=order.customer_id and access.key_of(tx, order.id))
+    """With the order's own key, so it is not for read-only staff."""
+    return at(f"/orders/{order.id}", key=access.key_of(office.shop.ctx, order.id))
 
 
 def _origin(order: FullOrder, line: OrderLine) -> str:

@@ -57,7 +57,6 @@ def balance_card(office: Office, order: FullOrder, history: History) -> Card:
 
 
 def left_to_pay_card(office: Office, order: FullOrder, history: History) -> Card | None:
-    """The link opens the shopper's own page, where the order can be canceled, so read-only staff do not get it."""
     if not order.money.to_pay:
         return None
     link = order.payment_url if office.may(office.route, change=True) else None

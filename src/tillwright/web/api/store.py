@@ -53,9 +53,9 @@ ENDPOINTS = (
         pool="provider",
         accepts=("expected_total", "expected_currency", "expected_fingerprint", "payment_method", "if_short"),
     ),
-    Endpoint("GET", CHECKOUT, Checkouts.get),
-    Endpoint("DELETE", CHECKOUT, Checkouts.abandon, pool="provider"),
-    Endpoint("POST", f"{CHECKOUT}/confirm", Checkouts.confirm, pool="provider"),
+    Endpoint("GET", CHECKOUT, Checkouts.get, accepts=("cart_id",)),
+    Endpoint("DELETE", CHECKOUT, Checkouts.abandon, pool="provider", accepts=("cart_id",)),
+    Endpoint("POST", f"{CHECKOUT}/confirm", Checkouts.confirm, pool="provider", accepts=("cart_id",)),
     Endpoint("GET", ORDER, Store.order, accepts=("key",)),
     Endpoint("POST", f"{ORDER}/cancel", Store.cancel_order, pool="provider", accepts=("key", "expected_fingerprint")),
     Endpoint(

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from litestar import Response
 
+from tillwright.carts import stored_cart
 from tillwright.carts.details import ShippingOption
 from tillwright.checkout.records import Checkout
 from tillwright.drafts import manage
@@ -30,14 +31,15 @@ Action = Callable[[Shopper, Draft, Form], Response[Any]]
 
 
 def show(shopper: Shopper) -> Response[Any]:
-    returned, reachable = link_pages.came_back(shopper, shopper.visit.path("draft_id"))
+    link = shopper.visit.path("link")
+    returned, reachable = link_pages.came_back(shopper, stored_cart.id_in(link), link)
     if returned and returned.order_id:
         return _to_order(shopper, returned.order_id, returned)
     draft = _draft(shopper)
     if returned and (returned.state == "open" or not reachable or (draft and not draft.order_id)):
         return link_pages.unconfirmed(shopper, returned, reachable, _address(shopper))
     if draft is None:
-        deleted = manage.was_deleted(shopper.shop.ctx, quote(shopper.visit.path("draft_id")))
+        deleted = manage.was_deleted(shopper.shop.ctx, quote(stored_cart.id_in(link)))
         return link_pages.render(
             shopper, "link_ended.html", 410 if deleted else 404, why="deleted" if deleted else "unknown"
         )
@@ -62,7 +64,7 @@ def _step(shopper: Shopper, draft: Draft) -> Response[Any]:
     else:
         step = "delivery" if ships and not is_short and not _has_delivery(draft, options) else "review"
     form, address = shopper.returned_form() or Form(_filled(draft, usable)), "shipping" if ships else "billing"
-    context: dict[str, Any] = {"draft": draft, "ships": ships, "options": usable}
+    context: dict[str, Any] = {"draft": draft, "ships": ships, "options": usable, "asks_email": _asks_email(draft)}
     if step == "details":
         context |= {"prefix": address, "layout": address_form.layout(form, address, shopper.profile.country)}
     if step == "review":
@@ -80,6 +82,10 @@ def _step(shopper: Shopper, draft: Draft) -> Response[Any]:
     )
 
 
+def _asks_email(draft: Draft) -> bool:
+    return draft.email_by_link or not draft.email
+
+
 def _has_delivery(draft: Draft, options: list[ShippingOption]) -> bool:
     chosen = next((option for option in options if option.code == draft.shipping_method), None)
     return chosen is not None and bool(draft.pickup_point if chosen.pickup else draft.shipping_address)
@@ -91,7 +97,7 @@ def _filled(draft: Draft, options: list[ShippingOption]) -> dict[str, str]:
     form = Form({"name": draft.name or "", "receive": "collect" if collecting else "deliver", "method": method})
     address_form.fill(form, "shipping", draft.shipping_address)
     address_form.fill(form, "billing", draft.billing_address or draft.shipping_address)
-    return form.values | {f"point.{method}": draft.pickup_point or ""}
+    return form.values | {"email": draft.email or "", f"point.{method}": draft.pickup_point or ""}
 
 
 def _on_open_draft(act: Action) -> Callable[[Shopper], Response[Any]]:
@@ -117,7 +123,7 @@ def _save_details(shopper: Shopper, draft: Draft, form: Form) -> Response[Any]:
     again, collects = f"{_address(shopper)}?step=details", form.get("receive") == "collect"
     if "change_country" in form.values:
         return shopper.back_to(again, form)
-    changes: dict[str, Any] = {} if draft.email else {"email": form.get("email")}
+    changes: dict[str, Any] = {"email": form.get("email")} if _asks_email(draft) else {}
     if collects:
         changes |= {"name": form.get("name"), "shipping_address": None}
         if not form.get("name"):
@@ -203,9 +209,9 @@ def _options(shopper: Shopper, draft: Draft) -> list[ShippingOption]:
 
 def _draft(shopper: Shopper) -> Draft | None:
     with suppress(NotFound, InvalidInput):
-        return shopper.shop.drafts.get(shopper.visit.path("draft_id"))
+        return manage.open_link(shopper.shop.ctx, shopper.visit.path("link"))
     return None
 
 
 def _address(shopper: Shopper) -> str:
-    return f"/drafts/{quote(shopper.visit.path('draft_id'), safe='')}"
+    return f"/drafts/{quote(shopper.visit.path('link'), safe='')}"

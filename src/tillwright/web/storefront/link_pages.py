@@ -29,15 +29,15 @@ def ways_to_pay(shopper: Shopper, currency: str) -> list[PaymentChoice]:
     return [each for each in shopper.shop.profile.payment_methods(currency).values() if not each.obstacle]
 
 
-def came_back(shopper: Shopper, paying_for: str) -> tuple[Checkout | None, bool]:
+def came_back(shopper: Shopper, paying_for: str, link: str | None = None) -> tuple[Checkout | None, bool]:
     """The checkout that the address names, if it is for this draft or order, and whether its provider answered."""
     checkouts, checkout_id = shopper.shop.checkout, shopper.visit.query("checkout")
     with suppress(NotFound):
         if checkout_id.isidentifier() and records.read(shopper.shop.ctx, checkout_id).cart_id == paying_for:
             try:
-                return checkouts.confirm(checkout_id), True
+                return checkouts.confirm(checkout_id, cart_id=link and link[:255]), True
             except Unavailable:
-                return checkouts.get(checkout_id), False
+                return checkouts.get(checkout_id, cart_id=link and link[:255]), False
     return None, True
 
 

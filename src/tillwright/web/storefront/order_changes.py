@@ -45,6 +45,8 @@ def cancel(shopper: Shopper) -> Response[Any]:
     try:
         order = shopper.shop.store.cancel_order(_reference(shopper), **_as_seen(shopper))
     except Refusal as refusal:
+        if refusal.code == "key_required":
+            return _to_order(shopper, _why_not(order), "caution")
         if refusal.code == "order_changed":
             return _to_order(shopper, f"{_CHANGED}, so it is not canceled. Check it again.", "caution", "/cancel")
         return _to_order(shopper, f"Your order is not canceled. {_in_words(refusal)}", "bad")
@@ -85,8 +87,8 @@ def correct_address(shopper: Shopper) -> Response[Any]:
 
 
 def _as_seen(shopper: Shopper) -> dict[str, Any]:
-    seen = shopper.visit.text("version")
-    return {"key": orders.key(shopper), "customer_id": shopper.customer_id, "expected_fingerprint": seen}
+    seen, key = shopper.visit.text("version"), orders.key(shopper, _reference(shopper))
+    return {"key": key, "customer_id": shopper.customer_id, "expected_fingerprint": seen}
 
 
 def _why_not(order: ShopperOrder) -> str:
@@ -94,6 +96,8 @@ def _why_not(order: ShopperOrder) -> str:
         return "This order is already canceled."
     if order.shipments or any(line.units.get("packed") for line in order.lines):
         return "We have already packed this order, so it can no longer be changed here. Please get in touch."
+    if order.needs_key:
+        return orders.USE_THE_EMAIL
     return "This order cannot be changed that way here. Please get in touch."
 
 

@@ -14,6 +14,8 @@ from tillwright.web.storefront import forms, order_story
 from tillwright.web.storefront.forms import WHOLE_FORM, Form
 from tillwright.web.storefront.shopper import Shopper, SignInFirst
 
+USE_THE_EMAIL = "To change this order or return items, use the link in our latest email about it, or get in touch."
+
 
 def show(shopper: Shopper) -> Response[Any]:
     return render(shopper, shopper.visit.path("order_id"))
@@ -32,7 +34,10 @@ def document(shopper: Shopper) -> Response[Any]:
 
 def return_form(shopper: Shopper) -> Response[Any]:
     reference, form = shopper.visit.path("order_id"), shopper.returned_form() or Form()
-    return page(shopper, "return.html", find(shopper, reference), reference, form.status, form=form)
+    order = find(shopper, reference)
+    if order.needs_key and not order.returnable:
+        return shopper.visit.redirect(address(shopper, reference), USE_THE_EMAIL, "caution")
+    return page(shopper, "return.html", order, reference, form.status, form=form)
 
 
 def request_return(shopper: Shopper) -> Response[Any]:
@@ -54,7 +59,7 @@ def request_return(shopper: Shopper) -> Response[Any]:
             reference,
             tuple(wanted),
             reason=form.get("reason").replace("\r\n", "\n"),
-            key=key(shopper),
+            key=key(shopper, reference),
             idempotency_key=shopper.visit.once,
             customer_id=shopper.customer_id,
         )
@@ -64,19 +69,23 @@ def request_return(shopper: Shopper) -> Response[Any]:
     return shopper.visit.redirect(address(shopper, reference), "We have your return request, and will reply here.")
 
 
-def key(shopper: Shopper) -> str | None:
+def key(shopper: Shopper, reference: str) -> str | None:
+    return shopper.order_keys.get(reference) or _key_in_address(shopper)
+
+
+def _key_in_address(shopper: Shopper) -> str | None:
     return shopper.visit.query("key")[:255] or None
 
 
 def address(shopper: Shopper, reference: str, below: str = "") -> str:
     """By the same id, number and key as the order was opened with, so that a link gives no more than its page did."""
-    given = key(shopper)
+    given = _key_in_address(shopper)
     return f"/orders/{quote(reference)}{below}{f'?key={quote(given)}' if given else ''}"
 
 
 def find(shopper: Shopper, reference: str, *, just_placed: bool = False) -> ShopperOrder:
     try:
-        return shopper.shop.store.order(reference, key=key(shopper), customer_id=shopper.customer_id)
+        return shopper.shop.store.order(reference, key=key(shopper, reference), customer_id=shopper.customer_id)
     except NotFound:
         if shopper.account:
             raise
@@ -114,5 +123,6 @@ def page(
         can_pay_online=any(method.has_page and not method.obstacle for method in methods.values()),
         lines={line.id: line for line in order.lines},
         order_url=order_url,
+        use_the_email=USE_THE_EMAIL,
         **context,
     )

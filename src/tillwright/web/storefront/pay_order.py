@@ -19,7 +19,7 @@ from tillwright.web.storefront.shopper import Shopper
 
 def show(shopper: Shopper) -> Response[Any]:
     if (order := _order(shopper)) is None:
-        return _wrong_link(shopper)
+        return link_pages.render(shopper, "link_ended.html", 404, why="unknown")
     checkout, reachable = link_pages.came_back(shopper, order.id)
     if checkout and not checkout.order_id:
         return link_pages.unconfirmed(shopper, checkout, reachable, _address(shopper, "/pay"))
@@ -42,7 +42,7 @@ def show(shopper: Shopper) -> Response[Any]:
 
 def pay(shopper: Shopper) -> Response[Any]:
     if (order := _order(shopper)) is None:
-        return _wrong_link(shopper)
+        return shopper.visit.redirect(_address(shopper, "/pay"))
     visit, page, method = shopper.visit, _address(shopper, "/pay"), shopper.visit.text("payment_method")
     try:
         seen = forms.whole_number(visit.text("expected_amount"), 1, MAX_TOTAL)
@@ -50,7 +50,7 @@ def pay(shopper: Shopper) -> Response[Any]:
             order.id,
             expected_amount=seen,
             idempotency_key=f"{visit.once}:{method}",
-            key=orders.key(shopper),
+            key=orders.key(shopper, order.id),
             payment_method=method or None,
             customer_id=shopper.customer_id,
             client=shopper.client,
@@ -78,12 +78,7 @@ def _address(shopper: Shopper, below: str = "") -> str:
 
 
 def _order(shopper: Shopper) -> ShopperOrder | None:
+    reference = shopper.visit.path("order_id")
     with suppress(NotFound, InvalidInput):
-        return shopper.shop.store.order(
-            shopper.visit.path("order_id"), key=orders.key(shopper), customer_id=shopper.customer_id
-        )
+        return shopper.shop.store.order(reference, key=orders.key(shopper, reference), customer_id=shopper.customer_id)
     return None
-
-
-def _wrong_link(shopper: Shopper) -> Response[Any]:
-    return link_pages.render(shopper, "link_ended.html", 404, why="unknown")

@@ -21,6 +21,7 @@ from tillwright.errors import (
     TooManyAttempts,
     Unavailable,
 )
+from tillwright.orders import access
 from tillwright.values.fields import MAX_TOTAL
 from tillwright.web import problems
 from tillwright.web.storefront import checkout, forms, orders
@@ -138,10 +139,13 @@ def _explain(form: Form, refusal: Refusal) -> None:
 
 def come_back(shopper: Shopper) -> Response[Any]:
     checkouts, checkout_id, reachable = shopper.shop.checkout, shopper.visit.query("checkout"), True
+    whose = {"cart_id": shopper.guest_cart_id, "customer_id": shopper.customer_id}
     try:
-        seen = checkouts.confirm(checkout_id, customer_id=shopper.customer_id)
+        seen = checkouts.confirm(checkout_id, **whose)
     except Unavailable:
-        seen, reachable = checkouts.get(checkout_id, customer_id=shopper.customer_id), False
-    if seen.order_id:  # without its key, so that this address shows nothing once its customer has signed out
+        seen, reachable = checkouts.get(checkout_id, **whose), False
+    if seen.order_id:  # a customer's key is not kept, so that this address shows nothing once they have signed out
+        if shopper.account is None and seen.key == (own := access.key_of(shopper.shop.ctx, seen.order_id)):
+            shopper.keep_order_key(seen.order_id, own)
         return orders.render(shopper, seen.order_id, just_placed=True)
     return shopper.render("payment_unconfirmed.html", checkout=seen, reachable=reachable)

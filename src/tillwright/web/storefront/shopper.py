@@ -11,6 +11,7 @@ from markupsafe import Markup
 from tillwright.accounts.account import Account
 from tillwright.accounts.sessions import Session
 from tillwright.carts.views import Cart
+from tillwright.checkout.timing import KEY_SHOWN
 from tillwright.customers.tokens import LIFETIMES
 from tillwright.errors import InvalidInput, NotFound, NotSignedIn
 from tillwright.gift_cards import balances
@@ -25,6 +26,7 @@ from tillwright.web.storefront.totals_seen import Change, Seen
 
 _CART, _SESSION = "tillwright_cart", "tillwright_customer"
 _SEEN, _FORM = "tillwright_total", "tillwright_form"
+_KEYS, _KEYS_KEPT = "tillwright_orders", 5
 _WHOSE = "_customer"
 _FORM_BYTES = 2_800  # proxies commonly allow a reply 4 KB of headers in all
 _CART_SECONDS = 90 * 86_400
@@ -115,6 +117,17 @@ class Shopper:
         if self.account is None:
             self.visit.set_cookie(_CART, cart.id, _CART_SECONDS)
 
+    @cached_property
+    def order_keys(self) -> dict[str, str]:
+        """By id, of the orders that this browser has just placed as a guest."""
+        return self.visit.unpack(_KEYS, dict[str, str]) or {}
+
+    def keep_order_key(self, order_id: str, key: str) -> None:
+        """In a cookie and not for long, since an address would stay in the history for the browser's next user."""
+        if order_id not in self.order_keys:
+            self.order_keys = dict([*self.order_keys.items(), (order_id, key)][-_KEYS_KEPT:])
+            self.visit.set_cookie(_KEYS, self.visit.pack(self.order_keys), int(KEY_SHOWN.total_seconds()))
+
     def note_change(self, shown: int, now: int) -> None:
         """For a total that moves during the shopper's own request, but not by their choice. Call before `keep`."""
         self._change = totals_seen.moved(self._change, shown, now)
@@ -152,7 +165,7 @@ class Shopper:
     def sign_out(self) -> None:
         if self.account and self._token:
             self.shop.accounts.sign_out(self._token)
-        for cookie in (_SESSION, _SEEN, _FORM):
+        for cookie in (_SESSION, _SEEN, _FORM, _KEYS):
             self.visit.set_cookie(cookie, None)
 
     def currencies(self) -> list[str]:
