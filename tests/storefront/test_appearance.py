@@ -10,7 +10,7 @@ import pytest
 
 from tests.storefront.visitor import EMAIL, PASSWORD, Visitor, emailed_link
 from tests.support.accessibility import assert_accessible
-from tests.support.market import ADDRESS, units
+from tests.support.market import ADDRESS, link_of, units
 from tests.support.servers import serving
 from tillwright import Shop, create_app
 from tillwright.web.storefront.app import ROUTES
@@ -58,6 +58,8 @@ def test_every_page_is_accessible_and_fits_a_phone(market, shop, site, product, 
     card = shop.gift_cards.create({"amount": 1200, "currency": "GBP"})
     edited = market.pay(market.start(shop.carts.apply_gift_card(market.cart({"S": 1, "GIFT": 1}).id, card.code)))
     shop.orders.edit(edited.id, add=units(S=1), idempotency_key="one more")
+    draft = market.shop.drafts.create({"lines": [{"title": "Repair", "unit_price": 500}]})
+    check(f"/drafts/{link_of(draft)}", f"/orders/{edited.id}/pay")
     check(
         "/products/voucher",
         *(f"/orders/{edited.id}{below}?key={market.key_of(edited)}" for below in ("", "/cancel", "/address")),
