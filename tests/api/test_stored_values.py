@@ -144,6 +144,7 @@ CASES = {
         {"changes": {"carrier": "C", "tracking_number": "1", "tracking_url": "https://example.com"}},
     ),
     "returns.inspect": (lambda m: [received(m, shipped(m), A=1).id], {"lines": FOUND}),
+    "returns.receive_unannounced": (lambda m: [shipped(m).id], {"lines": FOUND, "reason": "R"}),
     "returns.exchange": (lambda m: [inspected(m, shipped(m), A=1).id], {"lines": [{"sku": "A", "for_sku": "A"}]}),
     "orders.edit": (
         unpaid,

@@ -2,7 +2,8 @@
 
 from tests.faults.staff import on_an_order, perhaps_twice, units_in
 from tests.faults.world import CURRENCIES, METHODS, SKUS
-from tests.support.market import ADDRESS
+from tests.support.market import ADDRESS, link_of
+from tillwright.carts.stored_cart import id_in
 
 
 def other_goods(world):
@@ -76,12 +77,12 @@ def make_draft(world):
     buyer = {"customer_id": customer_id, "use_store_credit": True} if customer_id else {"email": "caller@example.com"}
     details = {"currency": world.pick(CURRENCIES), "shipping_address": ADDRESS, "shipping_method": "post"}
     draft = perhaps_twice(world, world.shop.drafts.create, details | buyer | staff_terms(world))
-    world.carts.append((draft.id, None))
+    world.carts.append((link_of(draft), None))
 
 
 def handle_draft(world):
     drafts = world.shop.drafts
-    if not (draft_id := world.pick(cart_id for cart_id, _ in world.carts if cart_id.startswith("draft_"))):
+    if not (draft_id := world.pick(id_in(link) for link, _ in world.carts if link.startswith("draft_"))):
         return False
     if world.chance(0.6):
         return drafts.place(draft_id, expected_total=drafts.get(draft_id).totals.total)

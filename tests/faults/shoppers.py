@@ -6,6 +6,7 @@ from tests.faults.staff import on_an_order
 from tests.faults.world import CURRENCIES, SKUS
 from tests.support.market import ADDRESS, key
 from tillwright.errors import Unavailable
+from tillwright.orders import access
 from tillwright.sandbox.paypal.fundings import FUNDINGS
 from tillwright.sandbox.stripe.cards import CARDS, GOOD_CARD
 
@@ -99,7 +100,7 @@ def open_link(world, order):
 
 @on_an_order
 def change_own_order(world, order):
-    store, owner = world.shop.store, {"customer_id": order.customer_id}
+    store, owner = world.shop.store, {"key": access.key_of(world.shop.ctx, order.id)}
     if world.chance(0.5):
         return store.correct_address(order.id, ADDRESS | {"line1": "9 Low Street"}, **owner)
     return store.cancel_order(order.id, **owner)
