@@ -9,10 +9,10 @@ import pytest
 from tests.support.servers import serving, wait_until
 from tillwright import Shop, create_app
 from tillwright.web import load
-from tillwright.web.site import SQLITE_THREADS
+from tillwright.web.site import THREADS
 
 pytestmark = pytest.mark.settings(client_limits="on", trusted_proxies="127.0.0.1")
-QUICK_THREADS, SHARE = SQLITE_THREADS["quick"]
+QUICK_THREADS, SHARE = THREADS["quick"]
 
 
 def address(n):

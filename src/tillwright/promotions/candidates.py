@@ -37,6 +37,21 @@ def _automatic(tx: Tx) -> list[Promotion]:
     return tx.scalars(_AUTOMATIC)
 
 
+@cached_rules
+def _uncounted_codes(tx: Tx) -> dict[str, Row]:
+    """Filled as they are met. Only a change to the rules alters a code whose uses are not counted."""
+    return {}
+
+
+def _by_code(tx: Tx, typed: Sequence[str]) -> list[Row]:
+    known = _uncounted_codes(tx)
+    rows = [known[code] for code in typed if code in known]
+    if unknown := [code for code in typed if code not in known]:
+        rows += tx.all(_BY_CODE, codes=unknown)
+        known.update({row.code: row for row in rows if not (row.single_use or row.spec.max_uses)})
+    return rows
+
+
 def for_cart(
     tx: Tx,
     typed: Sequence[str],
@@ -53,7 +68,7 @@ def for_cart(
     own_slots, own_codes = Counter(use.promotion_id for use in own if use.counted), {use.code for use in own}
     limited = [promotion.id for promotion in automatic if promotion.max_uses]
     taken = dict(tx.all(_SLOTS_TAKEN, ids=limited)) if limited else {}
-    rows = tx.all(_BY_CODE, codes=typed) if typed else ()
+    rows = _by_code(tx, typed)
     per_customer = [p for p in (*automatic, *(row.spec for row in rows)) if p.customer_limit]
     theirs = slots.uses_by(tx, [promotion.id for promotion in per_customer], shopper, own_checkouts)
     used = Counter(use.promotion_id for use in theirs)

@@ -7,6 +7,7 @@ belongs to the host app.
 
 import hashlib
 from collections.abc import Iterator
+from functools import cache
 
 from prometheus_client import Counter, Histogram, Metric, values
 from prometheus_client.multiprocess import MultiProcessCollector
@@ -26,6 +27,8 @@ _COUNTERS = {
     ),
 }
 
+_timer = cache(_REQUEST_SECONDS.labels)  # the labels are few, and looking them up takes a lock
+
 
 class ShopMetrics:
     """One shop's part of each metric. A shop is known by its database, which is the same in every worker."""
@@ -37,7 +40,7 @@ class ShopMetrics:
         _COUNTERS[name].labels(self._shop, label).inc(amount)
 
     def time_request(self, method: str, route: str, status: int, seconds: float) -> None:
-        _REQUEST_SECONDS.labels(self._shop, method, route, status).observe(seconds)
+        _timer(self._shop, method, route, status).observe(seconds)
 
     def collect(self) -> Iterator[Metric]:
         for family in _of_every_shop():

@@ -87,16 +87,18 @@ class Caller:
             if pool.withdraw(client, on_thread):
                 settle(None, Dropped())
 
-        self._on_leaving, timer = drop, loop.call_later(_WATCH_AFTER_SECONDS, self._start_watching)
+        self._on_leaving, timer = drop, None
         try:
-            pool.submit(client, on_thread)
+            if not pool.submit(client, on_thread):
+                timer = loop.call_later(_WATCH_AFTER_SECONDS, self._start_watching)
             result, error = await outcome
         except asyncio.CancelledError:
             drop()
             raise
         finally:
             self._on_leaving = None
-            timer.cancel()
+            if timer:
+                timer.cancel()
         if error is not None:
             raise error
         return result  # type: ignore[no-any-return]

@@ -20,7 +20,8 @@ class FairPool:
         self._running: dict[str, int] = {}
         self._lock = threading.Lock()
 
-    def submit(self, client: str, work: Work) -> None:
+    def submit(self, client: str, work: Work) -> bool:
+        """False if the work has to wait for its turn."""
         with self._lock:
             self._waiting.setdefault(client, deque()).append(work)
             turn = self._next_turn()
@@ -29,6 +30,7 @@ class FairPool:
             idle.put(turn)
         elif turn:
             threading.Thread(target=self._work_from, args=(turn,), name=self._name, daemon=True).start()
+        return turn is not None and turn[1] is work
 
     def withdraw(self, client: str, work: Work) -> bool:
         """False if the work has begun."""

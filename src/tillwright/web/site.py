@@ -20,8 +20,6 @@ AnyRequest = Request[Any, Any, Any]
 Pool = Literal["quick", "provider", "heavy"]
 # Threads in all, and for one client. One client's shares add up to less than the usual 10 database connections.
 THREADS: dict[Pool, tuple[int, int]] = {"quick": (6, 2), "provider": (128, 4), "heavy": (3, 2)}
-# SQLite waits on no network, so more quick threads would only take turns at the interpreter.
-SQLITE_THREADS: dict[Pool, tuple[int, int]] = {**THREADS, "quick": (3, 2)}
 
 
 class Site:
@@ -29,10 +27,9 @@ class Site:
         self.shop = shop
         self.acting_as = lru_cache(maxsize=64)(shop.acting_as)
         self.proxies = Proxies(shop.ctx.settings.trusted_proxies)
-        sizes = SQLITE_THREADS if shop.ctx.db.is_sqlite else THREADS
         self._pools = {
             name: FairPool(name, threads, share if shop.ctx.throttle.enabled else threads)
-            for name, (threads, share) in sizes.items()
+            for name, (threads, share) in THREADS.items()
         }
 
     async def run(self, work: Callable[[], T], pool: Pool = "quick") -> T:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Dialect
+from sqlalchemy import Dialect, Insert
 
 Converters = list[tuple[int, Callable[[Any], Any]]]
 
@@ -19,6 +19,8 @@ class Compiled:
         if compiled.post_compile_params or compiled.prefetch:
             raise TypeError("Use `among` in place of `in_` with a list, and give every column its value.")
         self.sql: str = compiled.string
+        is_plain_insert = type(statement) is Insert and not statement.exported_columns and " VALUES " in self.sql
+        self.further_row = f", {self.sql.partition(' VALUES ')[2]}" if is_plain_insert else None
         self._dialect = dialect
         self._names: list[str] = compiled.positiontup
         binds = [compiled.binds[name] for name in self._names]

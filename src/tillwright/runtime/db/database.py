@@ -1,10 +1,10 @@
 """Connections and transactions."""
 
 import os
-import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from sqlalchemy import URL, Engine, PoolProxiedConnection, exc
 from tillwright.errors import Conflict, InvalidInput, SetupError
 from tillwright.runtime.clock import Clock
 from tillwright.runtime.db import outages, postgresql, sqlite
+from tillwright.runtime.db.shared_commit import SharedCommit
 from tillwright.runtime.db.transaction import Shared, Tx
 
 LOCK_TIMEOUT_SECONDS = 15
@@ -45,8 +46,7 @@ class Database:
             pool_reset_on_return=None,
             hide_parameters=True,
         )
-        # Writers queue here; left to SQLite they would sleep and poll.
-        self._writer = threading.Lock()
+        self._commits = self._new_commits()
         self.shared = Shared(self.engine.dialect)
         self._driver: Any = self.engine.dialect.loaded_dbapi
         self._connections = connections
@@ -56,20 +56,9 @@ class Database:
 
     @contextmanager
     def transaction(self, clock: Clock, actor: str | None, *, write: bool) -> Iterator[Tx]:
-        queued = write and self.is_sqlite
-        if queued and not self._writer.acquire(timeout=LOCK_TIMEOUT_SECONDS):
-            waited = TimeoutError(f"Other writers kept the database for {LOCK_TIMEOUT_SECONDS} seconds.")
-            raise outages.refusal(waited) from waited
         try:
-            connection, cursor = self._begin(write)
-            try:
+            with self._commits.writing() if write and self.is_sqlite else self._alone(write) as cursor:
                 yield Tx(cursor, clock(), actor, self.shared)
-                connection.commit()
-            except BaseException as error:
-                self._roll_back(connection, error)
-                raise
-            finally:
-                connection.close()
         except (self._driver.OperationalError, self._driver.InterfaceError, exc.TimeoutError) as error:
             if outages.code_of(error) == "SQLITE_ERROR":  # a fault in the SQL, not an outage
                 raise
@@ -84,9 +73,21 @@ class Database:
             raise Conflict("Another request has just taken that name or email.", code="already_exists") from error
         except (self._driver.DataError, UnicodeEncodeError) as error:
             raise InvalidInput("The database cannot store one of those values.") from error
+
+    @contextmanager
+    def _alone(self, write: bool) -> Iterator[Any]:
+        connection, cursor = self._begin(write)
+        try:
+            yield cursor
+            connection.commit()
+        except BaseException as error:
+            self._roll_back(connection, error)
+            raise
         finally:
-            if queued:
-                self._writer.release()
+            connection.close()
+
+    def _new_commits(self) -> SharedCommit:
+        return SharedCommit(partial(self._begin, write=True), self._roll_back, LOCK_TIMEOUT_SECONDS)
 
     def _begin(self, write: bool) -> tuple[PoolProxiedConnection, Any]:
         # After PostgreSQL restarts, every connection in the pool may be dead.
@@ -95,7 +96,11 @@ class Database:
             connection = self.engine.raw_connection()
             try:
                 cursor = connection.cursor()
-                cursor.execute(connection.info["begin_write" if write else "begin_read"])
+                statement = connection.info["begin_write" if write else "begin_read"]
+                if self.is_sqlite:
+                    cursor.execute(statement)
+                else:
+                    postgresql.begin(cursor, statement)
                 return connection, cursor
             except self._driver.Error:
                 connection.invalidate()
@@ -118,7 +123,7 @@ class Database:
     def _start_afresh(self) -> None:
         """What other threads held at the fork, nobody in this process will give back."""
         self.engine.dispose(close=False)
-        self._writer = threading.Lock()
+        self._commits = self._new_commits()
 
 
 def _weakly(method: Callable[[], None]) -> Callable[[], None]:

@@ -9,6 +9,7 @@ from sqlalchemy import URL, Engine, create_engine, event
 
 from tillwright.errors import SetupError
 
+_COMMAND_OK = 1  # libpq's PGRES_COMMAND_OK
 _CONNECT_TIMEOUT_SECONDS = 5  # for each host
 # Taken off before libpq reads the rest: it refuses a `/` or `%` in a password, and quotes the URL in its errors.
 _CREDENTIALS = re.compile(r"(?:(?P<user>[^:/]*)(?::(?P<password>[^@]*))?@)?(?P<rest>.*)")
@@ -75,6 +76,13 @@ def _prepare(settings: tuple[str, ...], connection: Any, record: Any) -> None:
         begin_read=f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY{each_time}",
         begin_write=f"BEGIN ISOLATION LEVEL READ COMMITTED{each_time}",
     )
+
+
+def begin(cursor: Any, statement: str) -> None:
+    """Straight through libpq, at a third of a cursor's cost. If that fails, the cursor raises the proper error."""
+    connection = cursor.connection.pgconn
+    if connection.exec_(statement.encode()).status != _COMMAND_OK:
+        cursor.execute(statement)
 
 
 def _is_pooled(connection: Any) -> bool:

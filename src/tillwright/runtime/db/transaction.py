@@ -11,6 +11,7 @@ from sqlalchemy import Dialect, Executable, Table, Text, bindparam, func, select
 from tillwright.runtime.db.compiled import Compiled
 
 Row = Any  # columns by attribute, and `_asdict()`
+_FEW = 8
 _NAMED_LOCK = select(func.pg_advisory_xact_lock(func.hashtextextended(bindparam("name", type_=Text), 0)))
 
 
@@ -67,6 +68,9 @@ class Tx:
         compiled = self.shared.compile(statement, tuple(rows[0]))
         if len(rows) == 1:
             self._cursor.execute(compiled.sql, compiled.arguments(rows[0]))
+        elif compiled.further_row and len(rows) <= _FEW:  # one statement costs PostgreSQL's driver less than a batch
+            arguments = [value for row in rows for value in compiled.arguments(row)]
+            self._cursor.execute(compiled.sql + compiled.further_row * (len(rows) - 1), arguments)
         else:
             self._cursor.executemany(compiled.sql, map(compiled.arguments, rows))
         return int(self._cursor.rowcount)
