@@ -134,7 +134,8 @@ def _paid_to(history: History, refund: StoredRefund) -> list[Payout]:
         if payout.state == "succeeded" and payout.reference is None:  # staff paid it themselves
             amounts[MANUAL, None] += payout.amount
         elif payout.state != "failed":
-            to = ("store_credit", refund.card_id) if refund.card_id else (payment.method, payment.card_id)
+            is_credit = refund.card_id and payout.reference == payout.id  # not one made at the provider meanwhile
+            to = ("store_credit", refund.card_id) if is_credit else (payment.method, payment.card_id)
             amounts[to] += payout.amount
     return [Payout(*to, amount) for to, amount in amounts.items()]
 

@@ -62,7 +62,9 @@ def fingerprint(current: CurrentCart, quote: Quote, point: PickupPoint | None, *
         (quote.shipping and quote.shipping.code, point),
         [(card.id, card.amount) for card in current.tenders.share_out(quote)],
     )
-    return ".".join([contents.round, *(hashlib.blake2b(msgspec.json.encode(part), digest_size=8).hexdigest() for part in parts)])
+    return ".".join(
+        [contents.round, *(hashlib.blake2b(msgspec.json.encode(part), digest_size=8).hexdigest() for part in parts)]
+    )
 
 
 def round_of(seen: str) -> str:

@@ -10,7 +10,7 @@ from tillwright.catalog.types import Variant
 from tillwright.inventory.placement import on_offer
 from tillwright.inventory.tables import reused_skus, stock
 from tillwright.runtime.db import Tx
-from tillwright.runtime.db.schema import among
+from tillwright.runtime.db.schema import among_few
 
 _p, _v, _s = products.c, variants.c, stock.c
 _SHELF = (
@@ -20,7 +20,7 @@ _SHELF = (
     .select_from(
         variants.join(products).outerjoin(stock, _s.sku == _v.sku).outerjoin(reused_skus, reused_skus.c.sku == _v.sku)
     )
-    .where(among(_v.sku, "skus"))
+    .where(among_few(_v.sku, "skus"))
 )
 
 

@@ -130,15 +130,26 @@ class _Among(FunctionElement[bool]):
     inherit_cache = True
 
 
+class _AmongFew(_Among):
+    inherit_cache = True
+
+
 def among(text_column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
     """`IN` a list of text given as one parameter, so the statement is the same for any length."""
     return _Among(text_column, bindparam(parameter, type_=_TextList()))
 
 
+def among_few(text_column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
+    """For a join that runs often. Shown a short list, PostgreSQL plans afresh each time, at great cost."""
+    return _AmongFew(text_column, bindparam(parameter, type_=_TextList()))
+
+
 @compiles(_Among)
 def _among_postgresql(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
     value, choices = (compiler.process(clause, **options) for clause in element.clauses)
-    return f"{value} = ANY({choices})"
+    return (
+        f"{value} = ANY((SELECT {choices})::text[])" if isinstance(element, _AmongFew) else f"{value} = ANY({choices})"
+    )
 
 
 @compiles(_Among, "sqlite")

@@ -111,17 +111,24 @@ def delivery(shopper: Shopper) -> Response[Any]:
     )
 
 
-def save_delivery(shopper: Shopper) -> Response[Any]:
-    if (cart := buyable(shopper)) is None:
-        return shopper.visit.redirect("/cart")
-    form = Form.posted(shopper.visit)
-    option = next((each for each in options(shopper, cart) if each.code == form.get("method")), None)
+def read_delivery(form: Form, offered: list[ShippingOption]) -> tuple[ShippingOption | None, str | None]:
+    """The method and pickup point that were chosen. With no method, the form says what is wrong."""
+    option = next((each for each in offered if each.code == form.get("method")), None)
     point = form.get(f"point.{option.code}") if option and option.pickup else None
     if option is None:
         form.fault("method", "Choose one of these.")
     elif option.pickup and all(each.code != point for each in option.pickup_points):
         form.fault(f"point.{option.code}", "Choose where to collect your order.")
-    else:
+        return None, None
+    return option, point
+
+
+def save_delivery(shopper: Shopper) -> Response[Any]:
+    if (cart := buyable(shopper)) is None:
+        return shopper.visit.redirect("/cart")
+    form = Form.posted(shopper.visit)
+    option, point = read_delivery(form, options(shopper, cart))
+    if option:
         _compare_with_page(shopper, form, option)
         _update(shopper, cart, {"shipping_method": option.code, "pickup_point": point})
         if not leave_empty_pickup_point(shopper):

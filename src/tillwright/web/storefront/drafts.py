@@ -24,6 +24,7 @@ from tillwright.errors import (
 )
 from tillwright.values.fields import MAX_TOTAL
 from tillwright.web.storefront import address_form, codes, forms, link_pages, orders
+from tillwright.web.storefront.checkout import read_delivery
 from tillwright.web.storefront.forms import Form
 from tillwright.web.storefront.shopper import Shopper
 
@@ -143,13 +144,8 @@ def _save_details(shopper: Shopper, draft: Draft, form: Form) -> Response[Any]:
 
 
 def _save_delivery(shopper: Shopper, draft: Draft, form: Form) -> Response[Any]:
-    option = next((each for each in _options(shopper, draft) if each.code == form.get("method")), None)
-    point = form.get(f"point.{option.code}") if option and option.pickup else None
-    if option is None:
-        form.fault("method", "Choose one of these.")
-    elif option.pickup and all(each.code != point for each in option.pickup_points):
-        form.fault(f"point.{option.code}", "Choose where to collect your order.")
-    else:
+    option, point = read_delivery(form, _options(shopper, draft))
+    if option:
         shopper.shop.carts.update(draft.id, {"shipping_method": option.code, "pickup_point": point})
         return shopper.visit.redirect(_address(shopper))
     return shopper.back_to(f"{_address(shopper)}?step=delivery", form)
