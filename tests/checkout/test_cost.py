@@ -25,7 +25,7 @@ def goods(market, shop):
     shop.products.create({"title": "Goods", "variants": variants})
     shop.tax_rates.create({"name": "VAT", "country": "GB", "percent": "20"})
     market.promotion(code="TEN", percent="10")
-    market.buy({"S0": 1}, payment_method="manual")  # fills the rules cache
+    market.buy({"S0": 1}, code="TEN", payment_method="manual")  # fills the rules cache
 
 
 @pytest.mark.both_databases
