@@ -146,3 +146,13 @@ def test_an_empty_shop_is_set_up_on_a_phone(database_url, staff):
         (product,) = shop.products.list().items
         assert product.description == "<p>Holds &lt; 1 pint.</p><p>Stoneware.</p>"
         assert product.images[0].url == shop.profile.get().logo_url
+
+
+def test_a_drafts_item_names_have_room_at_every_width(market, shop, site, staff):
+    shop.staff.add("owner@example.com", PASSWORD, role="owner")
+    market.product("LAMP", 12500, title="Pleated table lamp")
+    draft = shop.drafts.create({"lines": units(LAMP=1)})
+    staff.sign_in(f"{site}/admin/drafts/edit?id={draft.id}")
+    for width in (360, 780, 1000, 1100, 1280):
+        staff.page.set_viewport_size({"width": width, "height": 800})
+        assert staff.page.locator("tbody .named > div").bounding_box()["width"] > 90, width
