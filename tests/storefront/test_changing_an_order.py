@@ -64,6 +64,7 @@ def test_an_addition_is_paid_by_link_or_lapses(market, shop, visitor, edit):
     market.later(days=shop.profile.get().payment_link_days, minutes=1)
     visitor.open(f"/orders/{paid.id}")
     says(visitor, "£10.00 paid £7.00 paid by link", "Total now £17.00")
+    says(visitor, "” at checkout £10.00 paid")
     visitor.open(f"/orders/{unpaid.id}")
     says(visitor, "not paid for in time", "Canceled or credited -£7.00 Total now £10.00")
     assert "to be paid" not in visitor.text

@@ -43,6 +43,11 @@ class Story:
         return +taken
 
     @property
+    def has_link_payment(self) -> bool:
+        """If so, the order's own method is not how all of it was paid."""
+        return any(payment.by_link for payment in self.history.payments)
+
+    @property
     def reserved(self) -> int:
         balance = self.history.balance
         return max(0, balance.outstanding - balance.to_pay - balance.processing)
