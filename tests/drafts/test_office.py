@@ -117,3 +117,19 @@ def test_goods_with_no_price_in_the_drafts_currency_are_added_at_a_typed_one(sho
     assert "not for sale in JPY" in owner.press("Add Mug").text
     owner.press("Add Mug", {"_price.MUG": "1500"})
     assert [(made.currency, made.totals.total) for made in shop.drafts.list().items] == [("JPY", 1500)]
+
+
+def test_a_custom_lines_stand_in_sku_is_shown_to_nobody(market, shop, owner):
+    shop.profile.update({"email": "shop@example.com", "new_order_emails": True})
+    lines = [*units(MUG=1), {"title": "Crate", "unit_price": 400, "quantity": 2, "requires_shipping": True}]
+    order = market.pay(market.start(draft(shop, lines=lines)))
+    page = f"/admin/orders/{order.id}"
+    texts = [owner.open(page + step).text for step in ("", "/edit", "/refund")]
+    texts.append(owner.press("Preview", {f"lines.{order.lines[1].sku}": "1"}).text)
+    owner.press("Confirm")
+    market.ship(order)
+    texts += [owner.open(page).follow("Packing slip").text, mail(shop, "New order")[0].text]
+    invoice, credit_note = (shop.invoices.html(order.id, each.id) for each in shop.invoices.for_order(order.id))
+    for text in (*texts, invoice):
+        assert "Crate" in text and "MUG" in text and "custom~" not in text
+    assert "Crate" in credit_note and "custom~" not in credit_note

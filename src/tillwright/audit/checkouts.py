@@ -16,6 +16,7 @@ from tillwright.checkout.records import checkouts
 from tillwright.orders.tables import orders
 from tillwright.runtime.db import Row, Tx
 from tillwright.runtime.db.schema import among
+from tillwright.values.custom_skus import is_custom
 
 _c, _paid = checkouts.c, orders.alias("paid")
 _WITH_ORDERS = (
@@ -96,8 +97,8 @@ def _staff_terms(row: Row, placed: int) -> Iterator[Breach]:
     """`placed` leaves out an order that was flagged because its draft had been paid through another page."""
     quote = row.terms.quote
     if not _is_draft(row):
-        is_custom = any(line.sku.startswith("custom~") for line in quote.lines)
-        if is_custom or any(adjustment.rule == DISCOUNT_RULE for adjustment in quote.adjustments):
+        has_custom = any(is_custom(line.sku) for line in quote.lines)
+        if has_custom or any(adjustment.rule == DISCOUNT_RULE for adjustment in quote.adjustments):
             yield "quote_is_charge", "It has a custom line or a discount from staff, but is not a draft's."
     elif row.claims.promotions:
         yield "quote_is_charge", "It is a draft's, but takes a promotion."

@@ -23,6 +23,7 @@ from tillwright.runtime.db import Tx
 from tillwright.runtime.db.idempotency import fingerprint
 from tillwright.runtime.validation import Changes
 from tillwright.values.addresses import Address
+from tillwright.values.custom_skus import custom_sku
 from tillwright.values.fields import (
     MAX_LINES,
     MAX_QUANTITY,
@@ -147,7 +148,7 @@ def version_of(cart: StoredCart) -> str:
 
 def _set_lines(tx: Tx, cart: StoredCart, terms: StaffTerms, given: Sequence[DraftLine]) -> StaffTerms:
     skus = {each.sku for each in given if each.sku}
-    on_sale, made_up = shelf.look_up(tx, skus), (sku for n in count(1) if (sku := f"custom~{n}") not in skus)
+    on_sale, made_up = shelf.look_up(tx, skus), (sku for n in count(1) if (sku := custom_sku(n)) not in skus)
     before = {line.sku: line for line in cart.contents.lines}
     lines: dict[str, Line] = {}
     prices: dict[str, int | None] = {}

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from tillwright.runtime.settings import Settings
 from tillwright.values.addresses import Address
+from tillwright.values.custom_skus import shown_sku
 from tillwright.values.dates import format_date
 from tillwright.values.money import format_money
 
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 def templates(settings: Settings, package: str) -> "Environment":
     from tillwright.runtime import templating
 
-    return templating.environment(settings, package)
+    jinja = templating.environment(settings, package)
+    jinja.filters["shown_sku"] = shown_sku
+    return jinja
 
 
 def formats(locale: str, time_zone: str, currency: str) -> dict[str, Any]:

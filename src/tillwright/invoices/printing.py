@@ -10,6 +10,7 @@ from tillwright.orders.history import History
 from tillwright.orders.records import CreditNote
 from tillwright.pricing import Quote
 from tillwright.runtime.context import Context
+from tillwright.values.custom_skus import shown_sku
 
 
 class Item(Struct, frozen=True, kw_only=True):
@@ -65,7 +66,7 @@ def html(ctx: Context, order_id: str, document_id: str) -> str:
 
 
 def _detail(sku: str, options: dict[str, str], remark: str) -> str:
-    return " · ".join(filter(None, (*options.values(), sku, remark)))
+    return " · ".join(filter(None, (*options.values(), shown_sku(sku), remark)))
 
 
 def _sold(quote: Quote) -> list[Item]:

@@ -5,6 +5,7 @@ from typing import Any
 from litestar import Litestar, Response
 
 from tillwright.runtime import templating
+from tillwright.values.custom_skus import shown_sku
 from tillwright.values.money import exponents
 from tillwright.web.admin import (
     access,
@@ -50,7 +51,7 @@ ROUTES = tuple(route for area in _AREAS for route in area.ROUTES)
 
 def create(site: Site) -> Litestar:
     jinja = templating.environment(site.shop.ctx.settings, "tillwright.web.admin")
-    jinja.filters.update(label=wording.label, color=wording.color, counted=wording.counted)
+    jinja.filters.update(label=wording.label, color=wording.color, counted=wording.counted, shown_sku=shown_sku)
     jinja.tests["right"] = lambda heading: isinstance(heading, Right)
     jinja.globals.update(countries=countries, all_currencies=sorted(exponents()))
     return pages_app(site, jinja, ROUTES, _error_page)

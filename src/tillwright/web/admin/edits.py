@@ -10,6 +10,7 @@ from tillwright.after_sale.views import FullOrder
 from tillwright.errors import InvalidInput
 from tillwright.orders.history import History
 from tillwright.values.addresses import Address
+from tillwright.values.custom_skus import shown_sku
 from tillwright.web.admin import added_goods, edit_words
 from tillwright.web.admin.fields import ADDRESS, Field, Group, Part, Section, amount, choice, whole
 from tillwright.web.admin.forms import Form, Values, digest
@@ -76,7 +77,7 @@ def _item(office: Office, order: FullOrder, key: str, quantity: int) -> Group:
         parts.append(choice("swap", "Swap for", {"": "Keep as it is"} | others))
         if quantity > 1:
             parts.append(whole("swapped", "How many to swap", "Empty for all of them"))
-    return Group(f"item.{key}", key_name(office, order, key), parts, sku)
+    return Group(f"item.{key}", key_name(office, order, key), parts, shown_sku(sku))
 
 
 def _goods(order: FullOrder, waiting: Mapping[str, int], values: Values) -> Values:

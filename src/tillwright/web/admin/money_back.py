@@ -9,6 +9,7 @@ from tillwright.billing import refunds
 from tillwright.orders.balance import Balance
 from tillwright.orders.history import History
 from tillwright.orders.records import CreditedUnits, CreditLine
+from tillwright.values.custom_skus import shown_sku
 from tillwright.values.ids import is_newer
 from tillwright.web.admin import gift_cards, wording
 from tillwright.web.admin.blocks import Card, Link
@@ -94,7 +95,7 @@ def paid_to(office: Office, order: FullOrder, payouts: Sequence[Payout]) -> list
 
 def credited_units(office: Office, order: FullOrder, line: CreditLine) -> str:
     def named(sku: str, quantity: int) -> str:
-        return f"{quantity} × {line_name(office, order, sku, line.line)} ({sku})"
+        return f"{quantity} × {line_name(office, order, sku, line.line)} ({shown_sku(sku) or 'custom line'})"
 
     def which(each: CreditedUnits) -> str:
         if each.card_id:

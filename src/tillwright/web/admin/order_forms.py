@@ -6,6 +6,7 @@ from typing import Any
 from tillwright.after_sale.views import FullOrder
 from tillwright.errors import InvalidInput
 from tillwright.orders.views import Order
+from tillwright.values.custom_skus import shown_sku
 from tillwright.web.admin.blocks import Card, Link
 from tillwright.web.admin.fields import Group, whole
 from tillwright.web.admin.forms import Form, Values
@@ -64,7 +65,7 @@ def quantities(
         whole(
             key,
             key_name(office, order, key),
-            " · ".join(filter(None, (of_key(order, key)[0], f"up to {most.get(key, 0)}", notes.get(key)))),
+            " · ".join(filter(None, (shown_sku(of_key(order, key)[0]), f"up to {most.get(key, 0)}", notes.get(key)))),
         )
         for key in keys
     ]

@@ -13,6 +13,7 @@ from tillwright.fulfillment.shipments import UNSENT, Shipment
 from tillwright.orders import units
 from tillwright.orders.history import History
 from tillwright.shop import Shop
+from tillwright.values.custom_skus import shown_sku
 from tillwright.values.time_zones import in_zone
 from tillwright.web.admin.blocks import Action, Badge, Card, Do, Go, Link
 from tillwright.web.admin.fields import Field, Part, Section, check, choice, day, optional
@@ -161,7 +162,7 @@ def packing_slip(office: Office) -> Reply:
         raise NotFound("This parcel was unpacked.")
     order = office.shop.orders.get(shipment.order_id)
     packed: Counter[str] = units.count(shipment.lines)
-    rows = [(item_name(office, order, sku), sku, quantity) for sku, quantity in packed.items()]
+    rows = [(item_name(office, order, sku), shown_sku(sku), quantity) for sku, quantity in packed.items()]
     return office.render("packing_slip.html", order=order, shipment=shipment, rows=rows)
 
 
