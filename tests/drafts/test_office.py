@@ -133,3 +133,12 @@ def test_a_custom_lines_stand_in_sku_is_shown_to_nobody(market, shop, owner):
     for text in (*texts, invoice):
         assert "Crate" in text and "MUG" in text and "custom~" not in text
     assert "Crate" in credit_note and "custom~" not in credit_note
+
+
+def test_staff_are_told_when_a_shopper_could_cancel_only_part(market, shop):
+    shop.profile.update({"email": "shop@example.com"})
+    order = market.pay(market.start(draft(shop, lines=[*units(MUG=1), {"title": "Engraving", "unit_price": 400}])))
+    shop.jobs.run_due()
+    shop.store.cancel_order(order.id, key=market.key_of(order))
+    (told,) = mail(shop, "The shopper canceled")
+    assert told.subject == "The shopper canceled part of order #1001" and "still charged for" in told.text
