@@ -242,3 +242,12 @@ def test_staff_keep_notes(market, hire):
 def test_the_owner_sets_how_orders_may_change(shop, owner):
     owner.open("/admin/settings").press("Save", {"payment_link_days": "5", "shoppers_change_orders": None})
     assert (shop.profile.get().payment_link_days, shop.profile.get().shoppers_change_orders) == (5, False)
+
+
+def test_staff_are_told_to_watch_only_for_a_manual_payment(market, shop, owner):
+    shop.profile.update({"capture": "checkout"})
+    market.product("VASE", 1000)
+    by_link, by_hand = market.buy({"VASE": 1}), market.buy({"VASE": 1}, payment_method="manual")
+    market.edit(by_link, add=units(VASE=1))
+    assert "pays by their link, and that is recorded" in owner.open(f"/admin/orders/{by_link.id}").text
+    assert "Watch for the money" in owner.open(f"/admin/orders/{by_hand.id}").text

@@ -161,6 +161,8 @@ def _advice(balance: Balance, reserved: int) -> str:
         return f"The shopper's bank has not paid yet, which can take days.{then}"
     if reserved:
         return "Part of the money is reserved. The shopper pays the rest by their link, or you mark it as paid."
+    if not any(payment.state == "pending" for payment in balance.payments):
+        return "The shopper pays by their link, and that is recorded for you. If they pay another way, mark it as paid."
     return "Watch for the money, and mark it as paid when it arrives."
 
 
