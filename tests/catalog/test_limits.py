@@ -49,3 +49,9 @@ def test_a_description_has_limits(shop, description, message):
 def test_tags_that_need_no_end_do_not_count_as_nested(shop):
     loose = "<p>One<br><img src=/a.png><ul><li>a<li><b>b</b></ul><table><tr><td>1<td>2<tr><td>3</table>"
     assert described(shop, loose * 500).description.count("</table>") == 500
+
+
+def test_a_sku_that_stands_for_a_custom_line_is_refused(shop):
+    with pytest.raises(InvalidInput, match="kept for the custom lines"):
+        shop.products.create({"title": "Odd", "variants": [{"sku": "custom~1", "prices": {"GBP": 100}}]})
+    assert shop.products.list().items == []

@@ -39,7 +39,7 @@ def next_part(balance: Balance, refund: StoredRefund) -> tuple[Payment, int] | N
 
 
 def pay(order: Writer, refund: StoredRefund, payment: Payment, amount: int) -> None:
-    """Writes the operation, with its outcome `unknown`. It stays so until a provider has answered, after commit."""
+    """Writes the operation, with its outcome `unknown`. Only one that needs a provider is still so at commit."""
     operation, provider = operations.start(order, "refund", payment, amount, refund.id), order.provider(payment)
     if card_id := refund.card_id or payment.card_id:
         order.cards.append(NewEntry(card_id, "refund", amount, operation.id, order.history.id))

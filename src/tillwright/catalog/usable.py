@@ -5,6 +5,7 @@ from datetime import datetime
 
 from tillwright.catalog.types import Product, Variant
 from tillwright.pricing import unusable
+from tillwright.values.custom_skus import is_custom
 from tillwright.values.unusable import Unusable
 
 
@@ -12,6 +13,8 @@ def newly_unusable(product: Product, before: Product | None, now: datetime) -> I
     """Each with the SKU of its variant."""
     stored = {variant.sku: variant for variant in before.variants} if before else {}
     for variant in product.variants:
+        if is_custom(variant.sku) and variant.sku not in stored:
+            yield variant.sku, Unusable("sku", f"SKUs like {variant.sku} are kept for the custom lines of drafts.")
         if variant.sale or variant.tiers or variant.group_prices or variant.gift_card:
             had = unusable.in_prices(stored[variant.sku], now) if variant.sku in stored else ()
             yield from ((variant.sku, each) for each in unusable.newly(unusable.in_prices(variant, now), had))
