@@ -100,3 +100,18 @@ def test_paypals_stand_in_lets_nobody_dispute_a_capture_that_has_taken_nothing(m
             dashboard.dispute(reference)
         market.later(minutes=5)
     assert dashboard.balance("GBP") == 0
+
+
+def test_a_failed_refund_that_an_addition_used_up_is_put_before_staff_once_it_is_owed_again(market):
+    market.product("A", 1000)
+    order = market.buy({"A": 3}, card="4000000000005126")
+    market.shop.orders.capture(order.id)
+    refund = market.shop.orders.cancel(order.id, lines=units(A=1))
+    market.later(minutes=6)
+    market.later(minutes=6)
+    assert market.alerts() == ["refund_failed"]
+    market.edit(order, add=units(A=1))
+    assert market.alerts() == []
+    market.shop.orders.mark_paid(order.id, amount=1000)
+    assert market.shop.refunds.get(refund.id).state == "failed"
+    assert "refund_failed" in market.alerts()

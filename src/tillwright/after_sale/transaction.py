@@ -78,11 +78,13 @@ def _commit(ctx: Context, order_id: str, act: Callable[[Writer], T]) -> tuple[T,
     with ctx.write() as tx:
         order = Writer(ctx, tx, history := loading.load(tx, order_id, lock=True))
         before, waiting, was_given_up = status.derive(history), history.in_flight, _is_given_up(history)
+        failed_before = refunds.failed(history)
         result = act(order)
         on_order = shipments.of_orders(tx, [history.id])
         while step := next_steps.next_step(history, on_order):  # for goods, captures and voids
             _take(order, step)
         refunds.pay_what_is_promised(order)
+        refunds.report_owed_again(order, failed_before)
         order.clear_alerts(*next_steps.settled_alerts(history))
         if (after := status.derive(history)) != before:
             status.rewrite(tx, history)

@@ -80,6 +80,10 @@ def raise_alert(
         events.record(tx, "alert.raised", order_id or subject, alert_id=alert_id, kind=kind, message=message)
 
 
+def is_open(tx: Tx, order_id: str, kind: Kind) -> bool:
+    return any(row.kind == kind and not row.resolved_at for row in tx.all(_FOR_ORDER, order=order_id))
+
+
 def clear(tx: Tx, order_id: str, *kinds: Kind) -> None:
     tx.run(_CLEAR, order=order_id, kinds=kinds, resolved_at=tx.now)
 

@@ -6,6 +6,7 @@ from tillwright.gift_cards import records as cards
 from tillwright.gift_cards.ledger import NewEntry
 from tillwright.orders import units
 from tillwright.orders.balance import Balance
+from tillwright.orders.history import History
 from tillwright.orders.reasons import in_words
 from tillwright.orders.records import StoredRefund
 from tillwright.orders.writer import Writer
@@ -80,7 +81,20 @@ def record(order: Writer, payment: Payment, remote: RemoteRefund) -> None:
 def record_failure(order: Writer, operation: Operation, why: str) -> None:
     order.event("refund.failed", refund_id=operation.refund_id, amount=operation.amount, reason=why)
     message = f"A refund of {order.money(operation.amount)} failed and is still owed. {in_words(why)}"
-    order.alert("refund_failed", message.strip(), operation.id)
+    order.alert("refund_failed", message.strip(), operation.id, again=True)  # it may have been thought failed before
+
+
+def failed(history: History) -> list[StoredRefund]:
+    return [refund for refund in history.refunds if history.balance.progress(refund).state == "failed"]
+
+
+def report_owed_again(order: Writer, failed_before: list[StoredRefund]) -> None:
+    """A failed refund is not owed while the shopper owes as much. Staff are told when that ends."""
+    again = [refund for refund in failed(order.history) if refund not in failed_before]
+    if again and not alerts.is_open(order.tx, order.history.id, "refund_failed"):
+        for refund in again:
+            message = f"{order.money(order.history.balance.unpaid(refund))} of a refund that failed is owed again."
+            order.alert("refund_failed", message, refund.id, again=True)
 
 
 def give_back_excess(order: Writer, payment: Payment, amount: int) -> None:
