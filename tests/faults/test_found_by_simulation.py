@@ -115,3 +115,18 @@ def test_a_failed_refund_that_an_addition_used_up_is_put_before_staff_once_it_is
     market.shop.orders.mark_paid(order.id, amount=1000)
     assert market.shop.refunds.get(refund.id).state == "failed"
     assert "refund_failed" in market.alerts()
+
+
+def test_a_reissued_refund_is_paid_whole_though_a_newer_payment_takes_only_part(market):
+    market.product("A", 1000)
+    market.product("B", 200)
+    order = market.buy({"A": 3})
+    market.shop.orders.capture(order.id)
+    refund = market.shop.orders.cancel(order.id, lines=units(A=1))
+    market.edit(order, add=units(B=1))
+    market.shop.orders.mark_paid(order.id)
+    market.sandbox.dashboard.fail_refund(market.order(order).operations[1].reference)
+    market.later(minutes=6)
+    reissued = market.shop.refunds.reissue(refund.id)
+    assert [(to.method, to.amount) for to in reissued.paid_to] == [("manual", 200), ("stripe", 800)]
+    assert (reissued.state, market.order(order).money.owed_back, market.alerts()) == ("succeeded", 0, [])

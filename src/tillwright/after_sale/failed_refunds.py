@@ -13,16 +13,28 @@ from tillwright.values.fields import Label
 
 def reissue(ctx: Context, refund_id: str) -> Refund:
     """Pays out again a refund that failed. One that stands is left alone."""
+    tried: set[str] = set()
 
-    def act(order: Writer) -> None:
-        if refund := _if_failed(order.history, refund_id):
-            if (part := refunds.next_part(order.history.balance, refund)) is None:
-                raise credit_notes.too_much(order.history)
+    def pay_a_part(order: Writer) -> bool:
+        """Whether some of it is still failed, and waits for another of the order's payments."""
+        history, balance = order.history, order.history.balance
+        refund = history.refund(refund_id) if tried else _if_failed(history, refund_id)
+        if refund is None or (tried and history.in_flight):
+            return False
+        if (part := refunds.next_part(balance, refund)) is None and not tried:
+            raise credit_notes.too_much(history)
+        if part is None or part[0].id in tried:
+            return False
+        tried.add(part[0].id)
+        refunds.pay(order, refund, *part)
+        order.event("refund.reissued", refund_id=refund_id, amount=part[1])
+        if not (is_failed := balance.progress(refund).state == "failed"):
             refunds.clear_failures(order, refund)
-            refunds.pay(order, refund, *part)
-            order.event("refund.reissued", refund_id=refund_id, amount=part[1])
+        return is_failed
 
-    transaction.change_or_repeat(ctx, views.order_of_refund(ctx, refund_id), act)
+    order_id = views.order_of_refund(ctx, refund_id)
+    while transaction.change_or_repeat(ctx, order_id, pay_a_part):
+        pass
     return views.get_refund(ctx, refund_id)
 
 
