@@ -130,3 +130,15 @@ def test_a_reissued_refund_is_paid_whole_though_a_newer_payment_takes_only_part(
     reissued = market.shop.refunds.reissue(refund.id)
     assert [(to.method, to.amount) for to in reissued.paid_to] == [("manual", 200), ("stripe", 800)]
     assert (reissued.state, market.order(order).money.owed_back, market.alerts()) == ("succeeded", 0, [])
+
+
+def test_goodwill_beside_an_overpayment_that_a_failed_refund_answers_for_passes_the_audit(market):
+    market.product("A", 1000)
+    order = market.buy({"A": 3})
+    market.shop.orders.capture(order.id)
+    market.sandbox.dashboard.refund(order.payments[0].reference)
+    assert market.shop.orders.cancel(order.id, lines=units(A=1)).state != "pending"
+    market.edit(order, add=units(A=1))
+    market.shop.orders.mark_paid(order.id, amount=1500)
+    assert market.refund(order, amount=200).goodwill == 200
+    assert (market.order(order).money.owed_back, market.shop.audit.run().faults) == (500, [])

@@ -116,7 +116,7 @@ def _replayed(history: History, own: Figures) -> Iterator[str]:
     notes, refunds = {note.id: note for note in history.credit_notes}, {r.id: r.amount for r in history.refunds}
     disputed = sum(dispute.amount for dispute in history.disputes)  # the bank may have given this much back
     cost, changes = history.terms.quote.totals.total, price_changes(history)
-    over, never_sent = -cost, 0
+    over, never_sent, replaced = -cost, 0, 0
     for key in oldest_first({*captures, *changes, *refunds}):
         before, note, change = over, notes.get(key), changes.get(key, 0)
         cost += change
@@ -124,7 +124,8 @@ def _replayed(history: History, own: Figures) -> Iterator[str]:
         # One made at the provider can stand in for earlier ones that were never paid.
         stands_in = max(0, min(min(0, before) - over, never_sent)) if key in refunds else 0
         over, never_sent = over + stands_in, never_sent - stands_in + refunds.get(key, 0) - own.paid_out[key]
-        if note and note.goodwill and over > disputed:
+        replaced += stands_in  # a later overpayment is owed under those refunds, and so is already promised
+        if note and note.goodwill and over > disputed + replaced:
             yield f"Credit note {key} lowers the price by {note.goodwill}, though {over} was overpaid."
         elif note and over > max(disputed, before):
             yield f"Credit note {key} calls for {over - max(0, before)} more than its refund gives back."
