@@ -104,7 +104,7 @@ _SETTING_UP: Arguments = {
     **_rules("Locations", "locations", {"name": "Changed"}),
     **_rules("Promotions", "promotions", {"name": "Changed"}),
     **_rules("ShippingMethods", "shipping_methods", {"name": "Changed"}),
-    **_rules("TaxRates", "tax_rates", {"name": "Changed"}),
+    **_rules("TaxRates", "tax_rates", {"on_shipping": False}),
     **_rules("Webhooks", "webhooks", {"description": "Changed"}),
     "Customers.list a common beginning": lambda s: given(q="s"),
     "Customers.list no match": lambda s: given(q="zebra"),
